@@ -1,6 +1,6 @@
 """What a program can rely on: public names, signatures, flags and seeded picks.
 
-`python tests/release/surface.py > tests/release/e96d66d.json`, with that commit installed, wrote
+`python tests/release/surface.py > tests/release/e0c27fd.json`, with that commit installed, wrote
 the record that the tests hold.
 """
 
@@ -19,7 +19,17 @@ import numpy as np
 import palice_lab
 from palice_lab import cli, pool
 
-METHODS = ["passive", "palice", "cv_o", "fv_w", "pivotal", "eisd", "robust_eisd"]
+# The Bayesian methods may improve, so their accuracy is tested, and their picks are not pinned.
+METHODS = ["passive", "palice", "cv_o", "fv_w", "pivotal", "eisd"]
+# No page shows how to construct these: a protocol, and what `from_pool` and `fit` return.
+NOT_CONSTRUCTED = {
+    "design.Learner",
+    "model.Model",
+    "pool.KernelLearner",
+    "pool.KernelModel",
+    "pool.RobustLearner",
+}
+INSIDES = {"pool.KernelLearner.prior"}  # has no underscore, but no page or docstring names it
 
 
 def resolve(name):
@@ -58,16 +68,17 @@ def attributes(thing):
 
 def names_of(page):
     found = re.findall(r"`((?:[a-z_]+\.[\w.]+)|[A-Z]\w+|whiten)`", page)
-    waiting = [name for name in found if name.split(".")[0] not in ("numpy", "scipy", "ValueError")]
+    others = ("numpy", "scipy", "ValueError", "Traits")  # not ours, or listed in full elsewhere
+    waiting = [name for name in found if name.split(".")[0] not in others]
     surface = {}
     while waiting:
         thing = resolve(name := waiting.pop())
-        has_signature = inspect.isroutine(thing) or (
-            inspect.isclass(thing) and not issubclass(thing, Warning) and name != "design.Learner"
-        )
+        is_class = inspect.isclass(thing) and not issubclass(thing, Warning)
+        is_function = inspect.isroutine(thing) and callable(thing)  # unlike a cached property
+        has_signature = is_function or (is_class and name not in NOT_CONSTRUCTED)
         surface[name] = {
             "parameters": parameters(thing) if has_signature else None,
-            "attributes": attributes(thing),
+            "attributes": [each for each in attributes(thing) if f"{name}.{each}" not in INSIDES],
         }
         waiting += [f"{name}.{m}" for m in members(thing) if m not in attributes(thing)]
     return dict(sorted(surface.items()))

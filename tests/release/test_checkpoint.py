@@ -1,4 +1,7 @@
-"""Commit e96d66d wrote the files in `studies/`, by running this file as a program."""
+"""Never write the files in `studies/` again.
+
+Commit e0c27fd wrote those named `bayesian`, with `run_bayesian`, and commit e96d66d the others.
+"""
 
 import shutil
 from functools import partial
@@ -81,10 +84,13 @@ def test_a_comparison_keeps_its_numbers_and_its_text(source):
         assert export(table) == (FOLDER / f"comparison.{suffix}").read_text(encoding="utf-8")
 
 
-if __name__ == "__main__":
-    for name in PROBLEMS:
-        run(name, checkpoint=FOLDER / f"{name}.sqlite").to_csv(FOLDER / f"{name}.csv", index=False)
-    table = comparison(released("function"))
-    table.to_csv(FOLDER / "comparison.csv")
-    for suffix, export in EXPORTS.items():
-        (FOLDER / f"comparison.{suffix}").write_text(export(table), encoding="utf-8")
+def run_bayesian(n_trials=4, **options):
+    methods = {"Kernel": pool.kernel_eisd, "Robust": pool.robust_eisd, "Passive": pool.passive}
+    learners = {"own": None, "kernel": pool.KernelLearner.from_pool}
+    return run("table", options.pop("methods", methods), n_trials, learners=learners, **options)
+
+
+@pytest.mark.filterwarnings("ignore:checkpoint .* an earlier release")
+def test_a_checkpoint_of_the_bayesian_methods_opens_whole(tmp_path):
+    path = shutil.copy(FOLDER / "bayesian.sqlite", tmp_path)
+    pd.testing.assert_frame_equal(run_bayesian(checkpoint=path), released("bayesian"), rtol=1e-9)

@@ -1,7 +1,8 @@
-"""A course folder that commit e96d66d wrote still generates, grades and gives feedback.
+"""The course folders that releases wrote still generate, grade and give feedback.
 
-course_folder.zip is what its `palice-lab course` made of its four assignments, less their prose
-and experiments, and with only the first one released. Never write it again.
+course_e96d66d.zip is what that commit's `palice-lab course` made of its four assignments, less
+their prose and experiments, and with only the first one released. course_e0c27fd.zip is that
+commit's whole folder. Never write them again.
 """
 
 import csv
@@ -36,8 +37,8 @@ def output_uncertainty(belief, values, mass, chances):
 """
 
 
-def unpack(folder):
-    with zipfile.ZipFile(Path(__file__).with_name("course_folder.zip")) as archive:
+def unpack(folder, commit="e96d66d"):
+    with zipfile.ZipFile(Path(__file__).with_name(f"course_{commit}.zip")) as archive:
         archive.extractall(folder)
     return folder
 
@@ -67,9 +68,10 @@ def solved(course):
         nbformat.read(course / step / "a1_eisd/a1_eisd.ipynb", 4) for step in ("source", "release")
     )
     for model, cell in zip(master.cells, notebook.cells, strict=True):
-        if cell.metadata.nbgrader.solution:
+        if cell.metadata.get("nbgrader", {}).get("solution"):
             cell.source = model.source
-    return notebook, {cell.metadata.nbgrader.grade_id: cell for cell in notebook.cells}
+    named = [cell for cell in notebook.cells if "nbgrader" in cell.metadata]
+    return notebook, {cell.metadata.nbgrader.grade_id: cell for cell in named}
 
 
 def hand_in(course, student, notebook, name="a1_eisd/a1_eisd.ipynb"):
@@ -85,7 +87,9 @@ def scores(course):
     return {row["student_id"]: float(row["score"]) for row in rows}
 
 
-def test_the_untouched_folder_generates_grades_and_gives_feedback(course):
+@pytest.mark.parametrize(("commit", "total"), [("e96d66d", 30.0), ("e0c27fd", 40.0)])
+def test_the_untouched_folder_generates_grades_and_gives_feedback(tmp_path, commit, total):
+    course = unpack(tmp_path, commit)
     hand_in(course, "ada", solved(course)[0])
     shutil.rmtree(course / "release")
     nbgrader(course, "generate_assignment", "a1_eisd")
@@ -93,7 +97,7 @@ def test_the_untouched_folder_generates_grades_and_gives_feedback(course):
     nbgrader(course, "autograde", "a1_eisd")
     assert scores(course) == {"ada": 26}
     nbgrader(course, "generate_feedback", "a1_eisd")
-    assert "26.0 / 30.0" in (course / "feedback/ada/a1_eisd/a1_eisd.html").read_text("utf-8")
+    assert f"26.0 / {total}" in (course / "feedback/ada/a1_eisd/a1_eisd.html").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")

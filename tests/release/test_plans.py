@@ -1,7 +1,7 @@
 """Saved plans open for ever. Never write the fixtures again.
 
 Each folder holds a plan and its filled sheet. Those of version 1 are from release 0.1.0, with what
-it made of the two in fit.json.
+it made of the two in fit.json. Commit e0c27fd wrote `version_2/top_up`.
 """
 
 import json
@@ -42,7 +42,7 @@ def basis_by_the_docs(plan):
     return np.column_stack([np.ones(len(u)), *terms, *offsets])
 
 
-@each_plan
+@pytest.mark.parametrize("name", ["palice", "gaussian", "top_up", "eisd", "pivotal", "passive"])
 def test_a_saved_plan_predicts_as_it_did(name):
     released = json.loads((SAVED / name / "fit.json").read_text())
     fit = tables.fit(tables.load(SAVED / name), SAVED / name / "to_label.csv")
@@ -86,7 +86,7 @@ def test_a_later_version_asks_for_an_upgrade(tmp_path):
         tables.load(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["aimed", "replicates", "mean"])
+@pytest.mark.parametrize("name", ["aimed", "replicates", "mean", "top_up"])
 def test_a_plan_of_version_2_opens_whole(tmp_path, name):
     tables.load(VERSION_2 / name).save(tmp_path)
     assert stored(tmp_path) == stored(VERSION_2 / name)
@@ -113,6 +113,18 @@ def test_saved_replicates_outcomes_and_logarithms_fit_as_documented():
     for name, y in zip(earlier["outcomes"], values.T, strict=True):
         expected = np.linalg.lstsq(basis[rows][y == y], y[y == y])[0]
         np.testing.assert_allclose(found[name], expected)
+
+
+def test_a_saved_top_up_fits_the_labels_of_both_batches():
+    found = fit_of("top_up")
+    assert len(found.held_out) == 12 + 2 + 6  # the first batch had two replicates
+    np.testing.assert_allclose(found.predictions["prediction"], true_mass(), atol=0.3)
+
+
+def test_a_saved_robust_plan_is_as_accurate_as_it_was():
+    released = json.loads((SAVED / "robust" / "fit.json").read_text())
+    fit = tables.fit(tables.load(SAVED / "robust"), SAVED / "robust" / "to_label.csv")
+    assert fit.cv_error < 1.1 * released["cv_error"]
 
 
 def test_a_saved_target_and_a_saved_mean_still_serve():

@@ -1,4 +1,4 @@
-"""A program written against commit e96d66d keeps working."""
+"""A program written against commit e0c27fd keeps working."""
 
 import json
 from importlib.util import find_spec
@@ -9,9 +9,7 @@ from numpy.testing import assert_allclose
 
 from . import surface
 
-RECORD = json.loads(Path(__file__).with_name("e96d66d.json").read_text(encoding="utf-8"))
-# The default of a plan is the best method that we have. The released one is still on offer.
-MOVED_DEFAULTS = {("tables.plan", "method"), ("tables.top_up", "method")}
+RECORD = json.loads(Path(__file__).with_name("e0c27fd.json").read_text(encoding="utf-8"))
 
 
 def recorded(kind):
@@ -31,7 +29,7 @@ def test_a_released_name_takes_its_released_arguments(name):
         (same,) = [parameter for parameter in now if parameter[0] == argument]
         if kind != "KEYWORD_ONLY":
             assert now[position][:2] == [argument, kind]
-        if default != "required" and (name, argument) not in MOVED_DEFAULTS:
+        if default != "required":
             assert same[2] == default
     old = {parameter[0] for parameter in then["parameters"]}
     required = [new for new, kind, default in now if default == "required" and "VAR" not in kind]
