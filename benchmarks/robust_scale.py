@@ -9,7 +9,8 @@ import numpy as np
 from measure import finish, peak_megabytes, report, seconds
 
 from palice_lab import Polynomial, pool, whiten
-from palice_lab.learners._kernels import Standardizer, kernel
+from palice_lab._linalg import Standardizer
+from palice_lab.learners._kernels import inverse_quadratic
 from palice_lab.pool import _robust
 
 N_POOL, N_TRAIN, LINE = 100_000, 500, Polynomial(1)
@@ -39,7 +40,7 @@ def full_kernel_eisd(x):
 
     def eisd(rows):
         z_rows, overlap = z[rows], kz[rows] @ z[rows].T
-        residual = kernel(u[rows], u[rows], _robust._LENGTH)
+        residual = inverse_quadratic(u[rows], u[rows], _robust._LENGTH)
         residual += z_rows @ zkz @ z_rows.T - overlap - overlap.T
         information = z_rows.T @ np.linalg.solve(residual + np.eye(len(rows)), z_rows)
         return np.trace(np.linalg.inv(information + np.eye(z.shape[1]) / _robust._MODEL_VARIANCE))

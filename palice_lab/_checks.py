@@ -171,6 +171,26 @@ def as_positive(value: Any, name: str, *, or_zero: bool = False) -> float:
     return number
 
 
+def as_bounds(bounds: Any, y: Floats) -> tuple[float, float]:
+    """The least and the greatest that the labels y can be. None stands for no bound."""
+    try:
+        lower, upper = bounds
+        lower, upper = (
+            float(-np.inf if lower is None else lower),
+            float(np.inf if upper is None else upper),
+        )
+    except (TypeError, ValueError):
+        lower = upper = np.nan
+    if not lower < upper:
+        raise ValueError(f"bounds is {bounds!r}. Pass a lower and an upper one, such as (0, 100).")
+    if np.mean((y < lower) | (y > upper)) > 0.25:  # noise may take a few across
+        raise ValueError(
+            f"The bounds are {lower:g} and {upper:g}, but the labels run from {y.min():g} to "
+            f"{y.max():g}. Give the bounds in the labels' units."
+        )
+    return lower, upper
+
+
 def as_rows(values: ArrayLike, name: str, n_pool: int) -> Indices:
     """Distinct row positions in a pool of `n_pool` rows, as a new array. May be empty."""
     array = np.asarray(values)
@@ -209,44 +229,6 @@ def check_budget(n_train: int, n_pool: int) -> None:
             f"n_train is {n_train}, but the pool has only {n_pool} rows, and no row is measured "
             f"twice. Lower n_train to at most {n_pool}."
         )
-
-
-def open_rows(
-    n_pool: int, n_train: int, measured: ArrayLike, unavailable: ArrayLike
-) -> tuple[Indices, NDArray[np.bool_]]:
-    """The measured rows, and a mask of the rows that may be chosen, which must fill the budget.
-
-    A row that is both measured and unavailable counts as measured.
-    """
-    known = as_rows(measured, "measured", n_pool)
-    is_open = np.ones(n_pool, dtype=bool)
-    is_open[known] = is_open[as_rows(unavailable, "unavailable", n_pool)] = False
-    n_open = int(is_open.sum())
-    if n_open < n_pool and as_count(n_train, "n_train") > n_open:
-        remedy = f"Lower n_train to at most {n_open}" if n_open else "Add rows to x_pool"
-        raise ValueError(
-            f"n_train is {n_train}, but only {n_open} of the {n_pool} rows are neither measured "
-            f"nor unavailable. {remedy}."
-        )
-    check_budget(n_train, n_pool)
-    return known, is_open
-
-
-def labels_so_far(
-    labels: ArrayLike | None, measured: Indices, pool_index: Any, method: str, without: str
-) -> Floats:
-    """The labels that steer a method. `without` names what it comes to if it never sees any."""
-    if len(measured) and labels is None:
-        raise ValueError(f"{method} needs the labels of the measured rows. Pass them as labels.")
-    if labels is None:
-        warn(
-            f"{method} has no labels to go by, so this design is {without}. Run it in "
-            "studies.Rounds, or pass labels=[] if this is the first of several batches.",
-            UserWarning,
-        )
-    elif len(measured) or np.size(labels):
-        return labels_of_rows(labels, "labels", measured, pool_index)
-    return np.empty(0)
 
 
 def check_rank(n_train: int, n_measured: int, rank: int) -> None:

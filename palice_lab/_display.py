@@ -19,6 +19,19 @@ def html_table(rows: Sequence[tuple[str, ...]]) -> str:
     return f"<table><thead>{line(rows[0], 'th')}</thead><tbody>{body}</tbody></table>"
 
 
+class Shown:
+    """A result that prints as a small table, in a console and in a notebook."""
+
+    def _rows(self) -> Sequence[tuple[str, ...]]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return text_table(self._rows())
+
+    def _repr_html_(self) -> str:
+        return html_table(self._rows())
+
+
 def print_safely(text: object) -> None:
     """Print to a console that may lack some letters, as Windows' cp1252 lacks λ."""
     encoding = sys.stdout.encoding or "utf-8"

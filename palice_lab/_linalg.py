@@ -1,10 +1,12 @@
-"""The linear algebra that the methods share: row norms, blocks, ties, and least squares by QR."""
+"""Linear algebra that the methods share: norms, blocks, ties, units, and least squares by QR."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from ._checks import Floats, as_weights
+from ._checks import Floats, Indices, as_weights
 
 _BLOCK_VALUES = 1 << 20
 TIE = 1e-9  # scores this close are equal, so that rounding never decides
@@ -85,3 +87,44 @@ def fit_variance(z: Floats, weights: Floats, rounding: float) -> float:
     """J of KS Eq. 22 for whitened training rows z. Infinite if they cannot determine the model."""
     matrix = left_inverse(z, weights, rounding)
     return np.inf if matrix is None else float(np.sum(matrix**2))
+
+
+@dataclass(frozen=True, eq=False)
+class Standardizer:
+    """Takes inputs to coordinates without units, in which two rows are typically 1 apart."""
+
+    center: Floats
+    factor: Floats
+    deviations: Floats  # of the columns, and 0 for a constant one
+
+    @classmethod
+    def of(cls, x: Floats) -> "Standardizer":
+        low, span = x.min(axis=0), np.ptp(x, axis=0)
+        varies = span > 1e-12 * np.abs(low)  # by more than rounding
+        span = np.where(varies, span, 1.0)
+        unit = (x - low) / span  # first, so that no square can overflow
+        deviations = span * unit.std(axis=0) * varies
+        spread = deviations * np.sqrt(2 * varies.sum())
+        factor = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
+        return cls(low + span * unit.mean(axis=0), factor, deviations)
+
+    def __call__(self, x: Floats) -> Floats:
+        return (x - self.center) * self.factor
+
+
+def fixed_sample(rows: np.ndarray, size: int) -> np.ndarray:
+    """At most `size` of the rows: always the same ones, so that a fit can be repeated."""
+    if len(rows) <= size:
+        return rows
+    return rows[np.random.default_rng(0).choice(len(rows), size, replace=False)]
+
+
+def distinct_rows(x: Floats) -> tuple[Floats, Indices]:
+    """The different rows of x, sorted, and the place of each row among them."""
+    distinct, places = np.unique(x, axis=0, return_inverse=True)
+    return distinct, places.ravel()
+
+
+def sums(group_of: np.ndarray, values: Floats, n_groups: int = 0) -> Floats:
+    """The sum of the values in each group."""
+    return np.asarray(np.bincount(group_of, values, n_groups), dtype=float)

@@ -29,6 +29,7 @@ from .densities import (
 from .whitening import WhitenedBasis
 
 __all__ = [
+    "eisd_gain",
     "j_fw",
     "j_o",
     "j_w",
@@ -247,3 +248,23 @@ def _weighted_moment(
         if np.isfinite(moment).all():
             return moment
     return np.full((len(whitened.transform),) * 2, np.inf)
+
+
+def eisd_gain(reach: Floats, variance: Floats) -> Floats:
+    """How far measuring each row would lower the EISD (Sung Eq. 4.8), in noise variances.
+
+    With C the posterior covariance in units of the noise variance, it is mean_i C_ij² / (1 + C_jj).
+
+    Parameters
+    ----------
+    reach : ndarray, shape (N,)
+        For each row j, the mean of C_ij² over the inputs i where predictions matter.
+    variance : ndarray, shape (N,)
+        C_jj.
+
+    Examples
+    --------
+    >>> eisd_gain(np.array([9.0]), np.array([3.0]))  # one input: its variance falls from 3 to 3/4
+    array([2.25])
+    """
+    return reach / (1 + variance)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import Floats, Indices, as_rows, as_vector, as_weights, labels_of_rows
-from ._display import html_table, text_table
+from ._display import Shown
 from .bases import Basis
 from .densities import describe, is_density
 from .learners import EstimatorLearner
@@ -28,8 +28,8 @@ class Learner(Protocol):
     def fit(self, x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> Any: ...
 
 
-@dataclass(frozen=True, eq=False)
-class Search:
+@dataclass(frozen=True, eq=False, repr=False)
+class Search(Shown):
     """The evidence for a choice: each candidate that was tried, with its score.
 
     Attributes
@@ -53,12 +53,6 @@ class Search:
         """The candidate with the lowest score."""
         return self.candidates[int(np.argmin(self.scores))]
 
-    def __repr__(self) -> str:
-        return text_table(self._rows())
-
-    def _repr_html_(self) -> str:
-        return html_table(self._rows())
-
     def _rows(self) -> list[tuple[str, ...]]:
         best = np.argmin(self.scores)
         header: list[tuple[str, ...]] = [(self.parameter, self.criterion, "")]
@@ -78,8 +72,8 @@ class Origin:
     n_rows: int | None = None
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Design:
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Design(Shown):
     """The points to measure, with the weights and the learner that belong to them.
 
     Attributes
@@ -219,14 +213,11 @@ class Design:
         """
         return self.learner.fit(self.x, self.labels(y), self.weights)
 
-    def __repr__(self) -> str:
-        return text_table(self._rows())
-
     def _repr_html_(self) -> str:
         search = self.search and (
             f"<details><summary>the search</summary>{self.search._repr_html_()}</details>"
         )
-        return html_table(self._rows()) + (search or "")
+        return super()._repr_html_() + (search or "")
 
     def _rows(self) -> list[tuple[str, ...]]:
         low, high = self.weights.min(), self.weights.max()

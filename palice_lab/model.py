@@ -1,20 +1,29 @@
 """A fitted model."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from numpy.typing import ArrayLike
 
 from ._checks import Floats, matching_inputs
 from .bases import Basis, design_matrix
 
-__all__ = ["LinearModel", "Model"]
+__all__ = ["Forecast", "LinearModel", "Model"]
 
 
 class Model(Protocol):
     """What a learner returns: anything with `predict(x)`, which gives one value for each point."""
 
     def predict(self, x: ArrayLike) -> Floats: ...
+
+
+class Forecast(NamedTuple):
+    """For a new label at each row: what to expect, an interval, and the standard deviation."""
+
+    prediction: Floats
+    lower: Floats
+    upper: Floats
+    std: Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ The papers' formulas invert U and XᵀWX, which can lose every digit. In a white
 leverage is a squared row norm and J is a squared Frobenius norm, so neither is ever inverted.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,9 +14,11 @@ from numpy.typing import ArrayLike
 from scipy import linalg
 
 from ._checks import (
+    MAX_FUNCTIONS,
     Floats,
     Indices,
     as_inputs,
+    as_rows,
     as_weights,
     column_names,
     matching_inputs,
@@ -23,7 +26,7 @@ from ._checks import (
     warn,
 )
 from ._linalg import fit_variance, row_blocks, squared_row_norms, triangular_factor
-from .bases import Basis, Polynomial, expand
+from .bases import Basis, Polynomial, design_matrix, expand
 from .model import LinearModel
 
 __all__ = ["RankWarning", "WhitenedBasis", "whiten"]
@@ -31,6 +34,7 @@ __all__ = ["RankWarning", "WhitenedBasis", "whiten"]
 # A function is dropped when the others reproduce it this closely, relative to its own size.
 _REDUNDANT_BELOW = 1e-11
 _NAMES_SHOWN = 8
+_FEW_FUNCTIONS = 50
 
 
 class RankWarning(UserWarning):
@@ -119,6 +123,9 @@ class Pool:
     x_pool : array_like, shape (N, d) or (N,)
         It is not copied, so leave it unchanged.
     basis : callable
+    categories : list of lists of int, optional
+        For each category, the positions of its 0/1 columns. By default, `KernelLearner` takes
+        adjacent two-valued columns that exclude each other for one category.
 
     Attributes
     ----------
@@ -135,8 +142,11 @@ class Pool:
     [5, 10]
     """
 
-    def __init__(self, x_pool: ArrayLike, basis: Basis) -> None:
+    def __init__(
+        self, x_pool: ArrayLike, basis: Basis, *, categories: Iterable[ArrayLike] | None = None
+    ) -> None:
         self.x, self.basis = as_inputs(x_pool, "x_pool"), basis
+        self.categories = None if categories is None else _as_categories(categories, self.x)
         self.input_names = column_names(x_pool)
         given: Any = x_pool
         self._is_flat, self._row_names = np.ndim(given) == 1, row_names(given)
@@ -177,8 +187,36 @@ class Pool:
         weights = np.ones(len(indices)) if weights is None else weights
         return fit_variance(self.z[indices], weights, self.whitened.rounding) != np.inf
 
+    def best_fit(self, values: Floats) -> Floats:
+        """The coefficients of the best fit in the basis to a value at every row."""
+        if self.has_rows_to_spare:
+            return self.whitened.transform @ (values @ self.z / len(values))
+        # Many fits may tie, so take the smallest. Its constant is free, if the basis has one.
+        features = np.asarray(self.basis(self.x), dtype=float)
+        sizes = np.hypot.reduce(features, axis=0) * np.where(np.ptp(features, axis=0), 1, 1e-4)
+        sizes[sizes == 0] = 1
+        return linalg.lstsq(features / sizes, values, cond=1e-12)[0] / sizes
+
+    @cached_property
+    def has_rows_to_spare(self) -> bool:
+        """Whether the basis is small beside the pool. If not, whitened it is wild off the pool."""
+        n_functions = design_matrix(self.basis, self.x[:1]).shape[1]
+        return bool(n_functions <= np.clip(len(self.x) / 2, _FEW_FUNCTIONS, MAX_FUNCTIONS))
+
     def __repr__(self) -> str:
         return f"Pool({len(self.x):,} rows, {self.x.shape[1]:,} inputs)"
+
+
+def _as_categories(categories: Iterable[ArrayLike], x: Floats) -> list[list[int]]:
+    found = [as_rows(columns, "categories", x.shape[1]).tolist() for columns in categories]
+    for columns in found:
+        marks = x[:, columns]
+        if not np.isin(marks, (0, 1)).all() or marks.sum(axis=1).max() > 1:
+            raise ValueError(
+                f"categories holds {columns}, but these are not 0/1 columns with at most one 1 in "
+                "each row. Give each level of a category a 0/1 column of its own."
+            )
+    return found
 
 
 def _whiten(

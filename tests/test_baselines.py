@@ -25,7 +25,7 @@ RIVALS = [getattr(baselines, name) for name in baselines.__all__]
 
 
 def choose(rival, x, n_train, *, measured=(), **options):
-    if rival.needs_labels:
+    if pool.Traits.of(rival).needs_labels:
         options["labels"] = np.sin(np.asarray(measured, dtype=float))
     return rival(x, LINE, n_train, measured=measured, **options)
 

@@ -3,7 +3,7 @@
 import copy
 import inspect
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,10 +11,10 @@ from skactiveml import pool as strategies
 from skactiveml.base import SingleAnnotatorPoolQueryStrategy
 from sklearn.base import clone, is_regressor
 
-from .._checks import Floats, Indices, Seed, labels_so_far, open_rows, seeded_globally
+from .._checks import Floats, Indices, Seed, seeded_globally
 from ..bases import Basis
 from ..design import Design
-from ..pool import Pool
+from ..pool import Pool, Request
 from ._models import innermost, model_argument, model_for
 from ._strategy import PoolStrategy
 
@@ -91,7 +91,11 @@ class _StrategyMethod:
     argument: str | None  # the name under which `query` takes its model
     model: Any
     query_options: dict[str, Any]
-    takes_pool: ClassVar[bool] = True
+
+    @property
+    def traits(self) -> dict[str, bool]:
+        """What `Traits.declare` would say of a function."""
+        return {"takes_pool": True, "needs_labels": self.needs_labels}
 
     @property
     def name(self) -> str:
@@ -115,15 +119,15 @@ class _StrategyMethod:
         unavailable: ArrayLike = (),
         rng: Seed = None,
     ) -> Design:
-        pool = Pool.of(x_pool, basis)
-        known, is_open = open_rows(len(pool.x), n_train, measured, unavailable)
+        request = Request(x_pool, basis, n_train, measured, unavailable, rng)
+        pool, known, is_open = request.pool, request.measured, request.is_open
         y = np.full(len(pool.x), np.nan)
         y[known] = 0  # a strategy without a model only asks which rows have a label
         if self.needs_labels or labels is not None:
-            y[known] = labels_so_far(labels, known, pool._row_names, self.name, "only its start")
+            y[known] = request.labels(labels, self.name, "only its start")
         # The strategy's own random_state would not do: it reaches neither its model, nor the
         # clustering in Clue, nor the first picks of GreedySamplingTarget.
-        with seeded_globally(rng):
+        with seeded_globally(request.rng):
             picks = self._query(pool, y, is_open, n_train)
         if len(set(picks)) != n_train or len(picks) != n_train or not is_open[picks].all():
             raise ValueError(

@@ -1,50 +1,27 @@
 """What the rivals share: the rows chosen so far, distances between rows, and Wu's learner."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from .._checks import Floats, Seed, as_labels, as_positive, check_rank, labels_so_far, open_rows
+from .._checks import Floats, as_labels, as_positive
 from .._linalg import best_allowed, mean_one, row_blocks
-from ..bases import Basis, design_matrix
+from ..bases import design_matrix
 from ..design import Design
 from ..model import LinearModel
-from ..pool import Pool
-
-_Method = TypeVar("_Method", bound=Callable[..., Design])
+from ..pool import Pool, Request
 
 
-def rival(*, needs_labels: bool = False) -> Callable[[_Method], _Method]:
-    """Tell `studies.run` that a method takes a `Pool`, and whether it is lost without labels."""
+class Batch(Request):
+    """A request whose choice is in the making."""
 
-    def mark(method: _Method) -> _Method:
-        vars(method).update(takes_pool=True, needs_labels=needs_labels)
-        return method
-
-    return mark
-
-
-class Batch:
-    """A choice in the making. `rows` holds the measured rows, and then the picks."""
-
-    def __init__(
-        self,
-        x_pool: ArrayLike | Pool,
-        basis: Basis,
-        n_train: int,
-        measured: ArrayLike,
-        unavailable: ArrayLike,
-        rng: Seed,
-    ) -> None:
-        self.pool, self.rng = Pool.of(x_pool, basis), np.random.default_rng(rng)
-        self.measured, self.is_open = open_rows(len(self.pool.x), n_train, measured, unavailable)
-        self.rows: list[int] = self.measured.tolist()
-        self.n_train = n_train
+    @cached_property
+    def rows(self) -> list[int]:
+        """The measured rows, and then the picks."""
+        return self.measured.tolist()
 
     @property
     def n_left(self) -> int:
@@ -55,14 +32,8 @@ class Batch:
         """The inputs, with mean 0 and variance 1 in each column that varies."""
         return standardized(self.pool.x)[0]
 
-    def labels(self, labels: ArrayLike | None, method: str, without: str) -> Floats:
-        return labels_so_far(labels, self.measured, self.pool._row_names, method, without)
-
-    def require_full_rank(self) -> None:
-        check_rank(self.n_train, len(self.measured), self.pool.whitened.rank)
-
     def take(self, *rows: int) -> None:
-        self.rows += rows
+        self.rows.extend(rows)
         self.is_open[list(rows)] = False
 
     def take_best(self, score: Floats) -> int:

@@ -9,16 +9,17 @@ from numpy.typing import ArrayLike
 from .._checks import Floats, Seed, as_count
 from .._linalg import best_allowed, squared_row_norms
 from ..bases import Basis
+from ..criteria import eisd_gain
 from ..design import Design
-from ..pool import Pool
-from ._batch import Batch, rival
+from ..pool import Pool, Traits
+from ._batch import Batch
 
 MAX_SWAPS = 20_000_000  # n_train × N: each exchange scores them all
 _PRIOR = 1e-6  # keeps the information matrix invertible while rows are still missing
 _WORTHWHILE = 1e-7  # a smaller relative gain ends the search
 
 
-@rival()
+@Traits.declare()
 def d_optimal(
     x_pool: ArrayLike | Pool,
     basis: Basis,
@@ -59,7 +60,7 @@ def d_optimal(
     return _best_exchange(batch, _D, n_starts)
 
 
-@rival()
+@Traits.declare()
 def i_optimal(
     x_pool: ArrayLike | Pool,
     basis: Basis,
@@ -126,7 +127,7 @@ _D = _Criterion("D-optimal", lambda c: np.linalg.slogdet(c)[1], _variances, _det
 _I = _Criterion(
     "I-optimal",
     lambda c: np.log(np.trace(c)),
-    lambda z, pulled: squared_row_norms(pulled) / (1 + _variances(z, pulled)),
+    lambda z, pulled: eisd_gain(squared_row_norms(pulled), _variances(z, pulled)),
     _fall_in_trace,
 )
 

@@ -7,11 +7,11 @@ from .._checks import Floats, Seed, as_count
 from .._linalg import squared_row_norms
 from ..bases import Basis
 from ..design import Design
-from ..pool import Pool
-from ._batch import Batch, Ridge, rival
+from ..pool import Pool, Traits
+from ._batch import Batch, Ridge
 
 
-@rival(needs_labels=True)
+@Traits.declare(needs_labels=True)
 def improved_greedy(
     x_pool: ArrayLike | Pool,
     basis: Basis,
@@ -78,7 +78,7 @@ def improved_greedy(
     return batch.design("iGS" if len(y) else "GSx", learner)
 
 
-@rival(needs_labels=True)
+@Traits.declare(needs_labels=True)
 def query_by_committee(
     x_pool: ArrayLike | Pool,
     basis: Basis,

@@ -8,11 +8,11 @@ from .._checks import Floats, Indices, Seed, as_count
 from .._linalg import best_allowed, row_blocks, squared_row_norms
 from ..bases import Basis
 from ..design import Design
-from ..pool import Pool
-from ._batch import Batch, Ridge, rival
+from ..pool import Pool, Traits
+from ._batch import Batch, Ridge
 
 
-@rival()
+@Traits.declare()
 def kennard_stone(
     x_pool: ArrayLike | Pool,
     basis: Basis,
@@ -66,7 +66,7 @@ def _end_of_diameter(u: Floats) -> int:
     return outer[np.argmax(longest >= longest.max() * (1 - 1e-9))]
 
 
-@rival()
+@Traits.declare()
 def k_means(
     x_pool: ArrayLike | Pool,
     basis: Basis,
@@ -108,7 +108,7 @@ def k_means(
     return batch.design("k-means", learner)
 
 
-@rival()
+@Traits.declare()
 def irdm(
     x_pool: ArrayLike | Pool,
     basis: Basis,

@@ -22,6 +22,7 @@ _INHERITED = (
     "degree",
     "gaussians",
 )
+_OF_THE_SHEET = ("allow_missing", "accept_edits", "standard_errors")
 _SHEET = "to_label.csv"
 _COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COL"}
 
@@ -96,6 +97,14 @@ def register(commands: argparse._SubParsersAction) -> None:
         help="also predict this table, into DIR/predictions_NAME.csv",
     )
     add(
+        "--bounds",
+        nargs=2,
+        type=_bound,
+        metavar=("LOW", "HIGH"),
+        help="what a label can be, such as 0 100; none lifts a bound (default: as labels imply)",
+    )
+    add("--trust-labels", action="store_true", help="count in full the labels that look like slips")
+    add(
         "--width",
         type=float,
         metavar="W",
@@ -115,6 +124,15 @@ def _add_sheet_options(group: argparse._ActionsContainer) -> None:
     )
     add("--allow-missing", action="store_true", help="go on although some labels are missing")
     add("--accept-edits", action="store_true", help="use features that the sheet corrects")
+    add(
+        "--standard-errors",
+        **_COLUMNS,
+        help="the labels' standard errors: a column for each outcome",
+    )
+
+
+def _bound(text: str) -> float | None:
+    return None if text.lower() == "none" else float(text)
 
 
 def _given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
@@ -138,12 +156,13 @@ def _plan(arguments: argparse.Namespace) -> None:
                 raise ValueError(
                     f"A top-up keeps its plan's columns and model. Leave out --{option}."
                 )
-            options |= _given(arguments, "allow_missing", "accept_edits")
+            options |= _given(arguments, *_OF_THE_SHEET)
             plan = tables.top_up(earlier, files.sheet(arguments.table / _SHEET), **options)
-        elif arguments.labels or arguments.allow_missing or arguments.accept_edits:
+        elif any(_given(arguments, "labels", *_OF_THE_SHEET).values()):
             raise ValueError(
-                "--labels, --allow-missing and --accept-edits are for a top-up: pass the earlier "
-                "plan's folder as TABLE. For labels in a column of the table, use --measured."
+                "--labels, --standard-errors, --allow-missing and --accept-edits are for a top-up: "
+                "pass the earlier plan's folder as TABLE. For labels in a column of the table, use "
+                "--measured."
             )
         else:
             plan = tables.plan(files.read(arguments.table), **inherited, **options)
@@ -160,7 +179,7 @@ def _fit(arguments: argparse.Namespace) -> None:
     from .. import tables
 
     folder, new = arguments.folder, arguments.predict
-    options = _given(arguments, "outcomes", "allow_missing", "accept_edits", "width")
+    options = _given(arguments, "outcomes", "bounds", "trust_labels", "width", *_OF_THE_SHEET)
     with Files(arguments) as files:
         fit = tables.fit(tables.load(folder), files.sheet(folder / _SHEET), **options)
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as doubts:

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import Floats, Indices, Seed, labels_of_rows, warn
-from .._linalg import squared_row_norms
+from .._linalg import Standardizer, squared_row_norms
 from ..bases import Basis, Polynomial
 from ..design import Design, design_of
-from ..learners import Standardizer
 from ..whitening import Pool
 
 _POWER_STEPS = 6

@@ -10,10 +10,11 @@ from scipy import linalg, special
 from scipy.spatial.distance import cdist
 
 from .._checks import Floats, Indices
-from .._linalg import row_blocks
-from ..learners import Standardizer, fixed_sample
+from .._linalg import Standardizer, fixed_sample, row_blocks
+from ..learners import left_out, log_evidence, matern
 
 _FOLDS = 4
+_LENGTH = 0.65
 _MOST_ROWS = 300  # in a fold, and beside it: this bounds the cubic work
 _NOISES = np.geomspace(1e-7, 30, 14)[:, None]
 
@@ -78,17 +79,12 @@ def _priors(
     along, trust = along / (2.5 * along.std() or 1), (1 - noise) ** 4
 
     def bends(at: Indices) -> Floats:
-        return _matern(cdist(v[at], v[rows])) + trust * _matern(
-            np.abs(along[at, None] - along[rows])
-        )
+        across, up_the_slope = cdist(v[at], v[rows]), np.abs(along[at, None] - along[rows])
+        return matern(across / _LENGTH) + trust * matern(up_the_slope / _LENGTH)
 
     plane, plane_to_rest = v[rows] @ v[rows].T, v[rows] @ v[rest].mean(axis=0)
     to_rest = sum(bends(rest[block]).sum(axis=0) for block in row_blocks(len(rest), len(rows)))
     return [(plane, plane_to_rest), (plane + bends(rows), plane_to_rest + to_rest / len(rest))]
-
-
-def _matern(distance: Floats) -> Floats:
-    return (1 + distance) * np.exp(-distance)
 
 
 def _leave_one_out(among: Floats, to_rest: Floats, y: Floats) -> Floats:
@@ -102,9 +98,9 @@ def _leave_one_out(among: Floats, to_rest: Floats, y: Floats) -> Floats:
     values, vectors = np.linalg.eigh(contrasts.T @ among @ contrasts)
     vectors, inverse = contrasts @ vectors, 1 / (np.maximum(values, 0) + _NOISES)
     p_y, p_diagonal = inverse * (y @ vectors) @ vectors.T, inverse @ vectors.T**2
-    residuals = p_y / p_diagonal
+    residuals, variances = left_out(p_y, p_diagonal)
     shares = 1 / len(y) + inverse * ((to_rest - among.mean(axis=1)) @ vectors) @ vectors.T
     misfit = np.maximum((p_y @ y)[:, None] - p_y * residuals, np.finfo(float).tiny)
-    log_determinant = np.log(inverse).sum(axis=1, keepdims=True) - np.log(p_diagonal)
-    evidence = (log_determinant - (len(y) - 2) * np.log(misfit)) / 2  # at the best amplitude
+    log_determinant = -np.log(inverse).sum(axis=1, keepdims=True) - np.log(variances)
+    evidence = log_evidence(misfit, log_determinant, freedom=len(y) - 2)
     return np.array([evidence, y - residuals, (shares @ y)[:, None] - shares * residuals])

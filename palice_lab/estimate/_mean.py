@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from .._checks import Floats, Indices, as_inputs, warn
+from .._linalg import Standardizer
 from ..design import Design
-from ..learners import Standardizer
 from ..whitening import Pool
 from ._draw import name_rows, of_every_row
 from ._helper import left_out_predictions
@@ -127,6 +127,7 @@ def mean(
         is_share=is_share,
         notes=tuple(notes),
         _n_certain=int(np.sum(~drawn)),
+        _fewest_met=_fewest_met(pi),
         _label_spread=float(np.hypot.reduce(deviations)) if np.ptp(y) else 0.0,
     )
 
@@ -170,6 +171,12 @@ def _true_draw(design: Design, x: Floats) -> tuple[Indices, Floats]:
     if np.sum(pi[rows] < 1) < 2 and np.count_nonzero(pi) > len(rows):
         raise ValueError("An interval needs at least two rows that were left to chance. Draw more.")
     return rows, pi
+
+
+def _fewest_met(pi: Floats) -> int:
+    """How many of the least likely rows it takes until only one draw in ten misses them all."""
+    misses = np.cumprod(1 - np.sort(pi[(pi > 0) & (pi < 1)]))
+    return min(int(np.sum(misses > 0.1)) + 1, len(misses))
 
 
 def _doubts(y: Floats, pi: Floats, skewness: float) -> Iterator[str]:

@@ -7,11 +7,11 @@ import numpy as np
 from scipy import special
 
 from .._checks import as_positive
-from .._display import html_table, text_table
+from .._display import Shown
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Mean:
+class Mean(Shown):
     """An estimate of the pool's mean label. It prints as a small table.
 
     Attributes
@@ -40,6 +40,16 @@ class Mean:
     notes: tuple[str, ...]
     _n_certain: int  # rows with π = 1
     _label_spread: float  # the labels' standard deviation over the pool
+    _fewest_met: int  # rows of the least π, of which nine draws in ten hold one. 0 if all are drawn
+
+    @property
+    def blind_spot(self) -> str:
+        """How common a kind of row must be for such a draw to meet it. Empty if all were drawn."""
+        return (
+            f"a kind of row must make up {100 * self._fewest_met / self.n_rows:.2g}% of the table "
+            f"({self._fewest_met:,} rows) for nine draws in ten to meet it. If rarer rows have "
+            "extreme labels, the interval will not show it"
+        ) * bool(self._fewest_met)
 
     @property
     def total(self) -> float:
@@ -83,12 +93,6 @@ class Mean:
     def _fewest(self, width: float, n_open: int) -> int:
         return 2 + bisect_left(range(2, n_open), -width, key=lambda n: -self._width(n, n_open))
 
-    def __repr__(self) -> str:
-        return text_table(self._rows())
-
-    def _repr_html_(self) -> str:
-        return html_table(self._rows())
-
     def _rows(self) -> list[tuple[str, ...]]:
         width = self.upper - self.lower
 
@@ -108,5 +112,6 @@ class Mean:
                 "labels",
                 f"{self.n_labels:,} of {n:,} rows, worth {self.random_labels:,} random ones",
             ),
+            *[("rare rows", self.blind_spot)] * bool(self.blind_spot),
             *(("note", note) for note in self.notes),
         ]

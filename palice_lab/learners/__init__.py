@@ -1,10 +1,17 @@
-"""How to learn from measurements. Users find the learners in `pool`, beside their methods."""
+"""How to learn from measurements. Users find the learners in `pool`, beside their methods.
+
+To read the default one, start at `_learn.py`.
+"""
 
 # ruff: noqa: F401 - these names are for the rest of the core
 from ._estimator import EstimatorLearner
-from ._kernel_learner import KernelLearner, check_kernel_labels, outlook
+from ._gaussian import left_out, log_evidence
+from ._kernel_learner import KernelLearner, check_kernel_labels, steering
 from ._kernel_model import KernelModel
-from ._kernels import KernelFeatures, Standardizer, fixed_sample, nystrom
+from ._kernels import matern
+from ._low_rank import KernelFeatures, LowRank
+from ._outlook import Outlook
+from ._relevances import relevances
 from ._robust import RobustLearner, check_label_count
 
 __all__: list[str] = []

@@ -1,19 +1,17 @@
-"""What the kernel sees of a row: coordinates without units, learned from the pool alone."""
+"""What the kernel sees of a row: features without units, learned from the pool alone."""
 
 import numpy as np
 from scipy import linalg
 
-from .._checks import MAX_FUNCTIONS, Floats, Indices
-from .._linalg import squared_row_norms
-from ..bases import design_matrix
+from .._checks import Floats, Indices
+from .._linalg import Standardizer, fixed_sample
 from ..whitening import Pool
-from ._kernels import Points, Standardizer, fixed_sample
+from ._kernels import Points
 
 _FEW_COLUMNS = 24  # more numbers than this, if they move together, are a spectrum
 _MANY_COLUMNS = 200  # fewer are kept as they are, unless the components hold nearly all of them
 _COMPONENTS = 20
 _SAMPLED_ROWS = 1_000
-_FEW_FUNCTIONS = 50
 _WAVES = np.arange(1, 4)
 _WAVE_SIZES = np.sqrt(2 / np.sum(_WAVES**-2.0)) / _WAVES  # together they have variance 1
 
@@ -21,91 +19,92 @@ _WAVE_SIZES = np.sqrt(2 / np.sum(_WAVES**-2.0)) / _WAVES  # together they have v
 class Columns:
     """Takes inputs to `Points`.
 
-    A number is standardised, and a spectrum gives way to its leading principal components.
-    Adjacent two-valued columns that exclude each other are the levels of one category. Each
+    A number is standardised, and a spectrum gives way to its leading principal components. Each
     number, component or category is a *group*, and has one relevance.
 
     Attributes
     ----------
-    group : ndarray
-        The group of each feature. The trend's features have the number `n_groups`.
-    part : ndarray
-        0 for each coordinate, 1 for each curve, and 2 for each feature of the trend.
+    numbers, categories
+        Positions among the inputs: one for each number, and a list for each category.
+    group_of_coordinate, group_of_curve : ndarray
     log_size : ndarray, shape (n_groups,)
         The log of each component's standard deviation over the first's, and 0 for other groups.
     """
 
     def __init__(self, pool: Pool) -> None:
-        x, self.standardize = pool.x, Standardizer.of(pool.x)
+        self.pool, x = pool, pool.x
+        self.standardize = Standardizer.of(x)
         self.low, self.high = x.min(axis=0), x.max(axis=0)
-        varies = self.standardize.factor > 0
-        is_level = varies & np.all((x == self.low) | (x == self.high), axis=0)
-        self.numbers = np.flatnonzero(varies & ~is_level)
-        self.categories = _categories(x == self.high, np.flatnonzero(is_level))
-        self.stretch = np.sqrt(2 * varies.sum())  # to a variance of 1
+        self.numbers, self.categories = split_columns(pool)
 
         self.axes, sizes = None, np.ones(len(self.numbers))
         if len(self.numbers) > _FEW_COLUMNS and (
             found := _components(self._numbers(fixed_sample(x, _SAMPLED_ROWS)))
         ):
             self.axes, sizes = found
-        n_numbers = len(sizes)
-        self.n_groups = max(n_numbers + len(self.categories), 1)
+        n_numbers, n_levels = len(sizes), [len(levels) + 1 for levels in self.categories]
+        self.n_groups, self.n_levels = max(n_numbers + len(n_levels), 1), sum(n_levels)
         self.log_size = np.pad(np.log(sizes / sizes[:1]), (0, self.n_groups - n_numbers))
+        widths = np.array([1] * n_numbers + n_levels, dtype=int)
+        self.group_of_coordinate = np.repeat(np.arange(len(widths)), widths)
+        self.group_of_curve = np.repeat(np.arange(n_numbers), len(_WAVES))
 
-        coordinates = self._coordinates(x)
-        self.center = coordinates.mean(axis=0)
-        margin = np.ptp(coordinates, axis=0) / 2
-        self.bounds = [coordinates.min(axis=0) - margin, coordinates.max(axis=0) + margin]
-        self.ranks = [_ranks(values) for values in coordinates.T[:n_numbers]]
-
-        # Whitened, a basis with nearly as many functions as the pool has rows is wild off the pool.
-        n_functions = design_matrix(pool.basis, x[:1]).shape[1]
-        has_trend = n_functions <= np.clip(len(x) / 2, _FEW_FUNCTIONS, MAX_FUNCTIONS)
-        self.trend = pool.whitened if has_trend else None
-
-        n_levels = [len(levels) + 1 for levels in self.categories]
-        groups = [
-            np.repeat(np.arange(n_numbers + len(n_levels)), [1] * n_numbers + n_levels or 0),
-            np.repeat(np.arange(n_numbers), len(_WAVES)),
-            np.full(self.trend.rank if self.trend else 0, self.n_groups),
-        ]
-        self.group = np.concatenate(groups)
-        self.part = np.repeat(np.arange(3), [len(group) for group in groups])
+        numbers = self._numbers(x)
+        self.center = np.append(numbers.mean(axis=0), self._levels(x).mean(axis=0))
+        self.ranks = [_ranks(values) for values in numbers.T]
+        self.direction = np.random.default_rng(0).normal(size=(len(self.center), 1))
+        self.n_trend = pool.whitened.rank if pool.has_rows_to_spare else 0
 
     def __call__(self, x: Floats) -> Points:
-        coordinates = self._coordinates(x)
-        ranks = np.empty((len(x), len(self.ranks), 1))
+        return self._points(x, self.pool.whitened(x) if self.n_trend else x[:, :0])
+
+    def of_rows(self, rows: Indices | slice) -> Points:
+        """The same for rows of the pool, whose basis is known already."""
+        x = self.pool.x[rows]
+        return self._points(x, self.pool.z[rows] if self.n_trend else x[:, :0])
+
+    def _points(self, x: Floats, trend: Floats) -> Points:
+        numbers, levels = self._numbers(x), self._levels(x)
+        ranks = np.empty((*numbers.shape, 1))
         for column, knots in enumerate(self.ranks):
-            ranks[:, column, 0] = np.interp(coordinates[:, column], *knots)
+            ranks[:, column, 0] = np.interp(numbers[:, column], *knots)
         # Waves in the rank bend where the rows are, so they suit a skewed column too.
         curves = (_WAVE_SIZES * np.cos(np.pi * _WAVES * ranks)).reshape(len(x), -1)
-        trend = [self.trend(x) / np.sqrt(self.trend.rank)] if self.trend else []
-        features = np.hstack([coordinates - self.center, curves, *trend])
-        return Points(features, np.clip(coordinates, *self.bounds) - self.center)
-
-    def by_column(self, relevances: Floats) -> Floats:
-        """Each group's relevance, shared out among the input columns that make it."""
-        shares, of_numbers = np.zeros(len(self.low)), relevances[: len(self.ranks)]
-        if self.axes is not None:
-            of_numbers = self.axes**2 @ (of_numbers / squared_row_norms(self.axes.T))
-        shares[self.numbers] = of_numbers
-        for levels, relevance in zip(self.categories, relevances[len(self.ranks) :], strict=False):
-            shares[levels] = relevance / len(levels)
-        return shares
+        coordinates = np.hstack([numbers, levels]) - self.center
+        return Points(coordinates, curves, trend, levels.clip(0, 1), coordinates @ self.direction)
 
     def _numbers(self, x: Floats) -> Floats:
-        numbers = self.standardize(x)[:, self.numbers] * self.stretch
+        numbers = (x - self.standardize.center)[:, self.numbers] / self.standardize.deviations[
+            self.numbers
+        ]
         return numbers if self.axes is None else numbers @ self.axes
 
-    def _coordinates(self, x: Floats) -> Floats:
-        blocks = [self._numbers(x)]
+    def _levels(self, x: Floats) -> Floats:
+        blocks = [x[:, :0]]
         for levels in self.categories:
             # Not standardised, or a rare level would lie far from all others. The last column is
             # the level that was left out, if any was.
             marks = (x[:, levels] - self.low[levels]) / (self.high - self.low)[levels]
             blocks += [marks, 1 - marks.sum(axis=1, keepdims=True)]
         return np.hstack(blocks)
+
+
+def split_columns(pool: Pool) -> tuple[Indices, list[list[int]]]:
+    """The columns that are numbers, and those of each category. Constant ones are neither.
+
+    A column with two values is a category. Unless the pool says which belong together, adjacent
+    ones that exclude each other are the levels of one.
+    """
+    x, varies = pool.x, Standardizer.of(pool.x).factor > 0
+    is_high = x == x.max(axis=0)
+    is_level = varies & np.all(is_high | (x == x.min(axis=0)), axis=0)
+    if pool.categories is None:
+        categories = _categories(is_high, np.flatnonzero(is_level))
+    else:
+        categories = [[column for column in each if is_level[column]] for each in pool.categories]
+        named = {column for each in categories for column in each}
+        categories += [[int(column)] for column in np.flatnonzero(is_level) if column not in named]
+    return np.flatnonzero(varies & ~is_level), list(filter(None, categories))
 
 
 def _categories(is_high: np.ndarray, columns: Indices) -> list[list[int]]:

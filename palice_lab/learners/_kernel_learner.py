@@ -1,33 +1,31 @@
 """The learner of kernel EISD: a Gaussian process that averages over its own priors."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import Floats, Indices, as_rows, labels_of_rows, matching_inputs
+from .._checks import (
+    Floats,
+    Indices,
+    as_bounds,
+    as_labels,
+    as_rows,
+    labels_of_rows,
+)
+from .._linalg import distinct_rows
 from ..bases import Basis
 from ..whitening import Pool
 from ._columns import Columns
-from ._evidence import Prior
 from ._kernel_model import KernelModel
-from ._kernels import Kernel, fixed_sample
-from ._posterior import Posterior
+from ._learn import learn
+from ._limits import Limits, calibration
+from ._noise import Labels
+from ._outlook import Outlook
+from ._prior import prior_for
 from ._robust import unweighted_labels
-
-_TARGET_ROWS = 2_000
-
-
-@dataclass(frozen=True, eq=False)
-class Outlook:
-    """The expected error is the sum over `target` of `importance` times the variance of f."""
-
-    kernel: Kernel
-    target: Floats
-    importance: Floats
-    is_learned: bool
+from ._settings import Settings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,9 +37,10 @@ class KernelLearner:
     and Williams, 2006). The sizes of the parts, the relevance of each column and the label's scale
     (plain, root or log) are averaged over, each by how well it explains the labels.
 
-    Give a category as adjacent 0/1 columns. More than 24 numbers that move together, as in a
-    spectrum, are replaced by 20 principal components. A basis with over 50 functions, and fewer
-    than two rows of the pool for each, is not used as a trend: it serves only for `coefficients`.
+    Give a category as adjacent 0/1 columns, or name its columns in a `Pool`. More than 24 numbers
+    that move together, as in a spectrum, are replaced by 20 principal components. A basis with over
+    50 functions, and fewer than two rows of the pool for each, is not used as a trend: it serves
+    only for `coefficients`.
 
     Examples
     --------
@@ -54,7 +53,8 @@ class KernelLearner:
     """
 
     pool: Pool
-    prior: Prior
+    columns: Columns
+    settings: Settings = field(default_factory=Settings)
     uses_weights: ClassVar[bool] = False
     max_labels: ClassVar[int] = 10_000
 
@@ -62,35 +62,88 @@ class KernelLearner:
     def from_pool(cls, x_pool: ArrayLike | Pool, basis: Basis) -> "KernelLearner":
         """The learner of `kernel_eisd(x_pool, basis, ...)`, whatever the budget and the seed."""
         pool = Pool.of(x_pool, basis)
-        return cls(pool, Prior(Columns(pool)))
+        return cls(pool, Columns(pool))
 
     def __str__(self) -> str:
-        axes = self.prior.columns.axes
+        axes = self.columns.axes
         components = "" if axes is None else f" on {axes.shape[1]} principal components"
         return f"Gaussian process{components}, with relevances"
 
-    def fit(self, x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> KernelModel:
+    def fit(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        weights: ArrayLike | None = None,
+        *,
+        standard_errors: ArrayLike | None = None,
+        censored: ArrayLike | None = None,
+        rows: ArrayLike | None = None,
+        bounds: tuple[float | None, float | None] | None = None,
+        trust_labels: bool = False,
+    ) -> KernelModel:
         """Fit the labels y, measured at x.
 
         Parameters
         ----------
         x : array_like, shape (n, d) or (n,)
-            A row that is repeated was measured several times.
         y : array_like, shape (n,)
-            At most 10,000. Beyond 1,500 distinct rows the kernel has low rank.
+            At most 10,000. Beyond 1,500 distinct rows of x the kernel has low rank.
         weights : array_like, shape (n,), optional
             The points need no weights, so these must be equal.
+        standard_errors : array_like, shape (n,), optional
+            Of each label, or 0 where it is not known. Its square is added to that label's noise.
+        censored : array_like, shape (n,), optional
+            -1 where the label is only known to be below y, +1 for above y, and 0 elsewhere.
+        rows : array_like, shape (n,), optional
+            A number for each thing that was measured, which its replicates share. They are held
+            out together. By default, labels with equal x are replicates.
+        bounds : pair of float or None, optional
+            The least and the greatest that a label can be. By default 0, 1 or 100 if the labels
+            crowd it and never cross it. `(None, None)` says that there are none.
+        trust_labels : bool
+            Count every label in full. By default, one that the others contradict grossly is taken
+            for a slip, and gets the small weight that `label_weights` shows.
         """
-        x, y = unweighted_labels(x, y, weights, self.pool.x.shape[1], self.pool.input_names)
+        inputs, y = unweighted_labels(x, y, weights, self.pool.x.shape[1], self.pool.input_names)
         check_kernel_labels(len(y))
-        return KernelModel(self.pool, self.prior, x, y)
+        errors, sides, rows = (
+            np.zeros(len(y)) if values is None else as_labels(values, name, x, len(y))
+            for name, values in {
+                "standard_errors": standard_errors,
+                "censored": censored,
+                "rows": rows,
+            }.items()
+        )
+        _check_doubts(errors, sides)
+        settings, given = self.settings, None if bounds is None else as_bounds(bounds, y)
+        if given:  # a logit would bring its own bounds
+            settings = replace(settings, tops=given[1:] if given[0] == 0 else ())
+        distinct, point_of = distinct_rows(inputs)
+        row_of = distinct_rows(np.column_stack([point_of, rows]))[1]
+
+        # If no replicates differ, though the labels take many values, they are copies. They would
+        # seem to prove that there is no noise, so each counts once.
+        kept = label_of = np.arange(len(y))
+        if (
+            len(distinct_rows(np.column_stack([row_of, y]))[0]) == row_of.max() + 1
+            and len(set(y)) != 2
+        ):
+            kept, label_of = np.unique(row_of, return_index=True)[1], row_of
+
+        labels = Labels(self.columns(distinct), point_of, y, errors, sides).where(kept)
+        ensemble = learn(prior_for(self.columns, settings, labels), labels, trust_labels)
+        left_out = ensemble.left_out(row_of[kept])
+        limits = Limits.of(ensemble, left_out, self.columns, distinct, settings, given)
+        left_out = limits.held_back(left_out, left_out.means)
+        factor = calibration(ensemble, left_out, limits.bounds, settings)
+        return KernelModel(self.columns, ensemble, limits, left_out, label_of, factor)
 
     def expected_error(
         self,
         rows: Any,
         *,
         measured: ArrayLike = (),
-        labels: ArrayLike | None = None,
+        labels: ArrayLike | KernelModel | None = None,
         target: ArrayLike | None = None,
     ) -> Any:
         """The EISD that will be left once `rows` are measured too (Sung Eq. 4.8).
@@ -108,21 +161,15 @@ class KernelLearner:
             The mean variance of the function, without the noise. It is in the label's squared
             units if there are labels, and otherwise in units of the noise's variance.
         """
-        x, columns = self.pool.x, self.prior.columns
-        known = as_rows(measured, "measured", len(x))
-        view = outlook(self, known, labels, target)
-        targets, errors = columns(view.target), []
+        x, known = self.pool.x, as_rows(measured, "measured", len(self.pool.x))
+        outlook = Outlook.of(self.columns, self.settings, steering(self, known, labels), target)
         are_many = np.iterable(rows) and any(np.iterable(design) for design in rows)
-        for design in rows if are_many else [rows]:
-            chosen = np.append(known, as_rows(design, "rows", len(x)))
-            check_kernel_labels(len(chosen))
-            variance = view.kernel.diagonal(targets)
-            if len(chosen):
-                distinct, counts = np.unique(x[chosen], axis=0, return_counts=True)
-                no_labels = np.zeros((len(counts), 0))  # the variance needs none
-                fit = Posterior.of(view.kernel, columns(distinct), no_labels, counts.astype(float))
-                variance = fit.mean_and_variance(targets)[1]
-            errors.append(float(view.importance @ variance))
+        designs = [
+            np.append(known, as_rows(each, "rows", len(x)))
+            for each in (rows if are_many else [rows])
+        ]
+        check_kernel_labels(max(map(len, designs)))
+        errors = [outlook.expected_error(x[design]) for design in designs]
         return np.array(errors) if are_many else errors[0]
 
 
@@ -134,42 +181,35 @@ def check_kernel_labels(n_labels: int) -> None:
         )
 
 
-def outlook(
-    learner: KernelLearner, known: Indices, labels: ArrayLike | None, target: ArrayLike | None
-) -> Outlook:
-    """What the labels so far say about the kernel, and about where errors will be large."""
-    pool, prior = learner.pool, learner.prior
-    inputs = fixed_sample(pool.x if target is None else _as_target(pool, target), _TARGET_ROWS)
-    rows, y = _known_labels(pool, known, labels)
-    if len(y) == 0 or np.ptp(y) == 0:
-        kernel = prior.kernel(prior.mode)
-        importance = np.full(len(inputs), 1 / kernel.noise() / len(inputs))
-        return Outlook(kernel, inputs, importance, is_learned=False)
-    model = learner.fit(pool.x[rows], y)
-    return Outlook(
-        model._kernel, inputs, model._unit_variance(inputs) / len(inputs), is_learned=True
-    )
-
-
-def _as_target(pool: Pool, target: ArrayLike) -> Floats:
-    try:
-        return matching_inputs(target, pool.x.shape[1], pool.input_names)
-    except ValueError as error:
-        raise ValueError(re.sub("^x ", "target ", str(error))) from None
-
-
-def _known_labels(pool: Pool, known: Indices, labels: Any) -> tuple[Indices, Floats]:
-    if labels is None or np.size(labels) == len(known) == 0:
-        return known[:0], np.zeros(0)
-    if np.size(labels) != len(known):
+def steering(learner: KernelLearner, measured: Indices, labels: Any) -> KernelModel | None:
+    """The model of the measured rows' labels, or None if they tell nothing yet."""
+    if isinstance(labels, KernelModel):
+        return labels if np.ptp(labels._ensemble.labels.y) else None
+    if labels is None or np.size(labels) == len(measured) == 0:
+        return None
+    if np.size(labels) != len(measured):
         raise ValueError(
-            f"labels has {np.size(labels)} values, but measured has {len(known)} rows. "
+            f"labels has {np.size(labels)} values, but measured has {len(measured)} rows. "
             "Pass one label for each measured row, in the same order."
         )
     # A gap is a row whose result is not in yet. It is what changes with the filling.
     filled = labels.fillna if hasattr(labels, "fillna") else lambda gap: _fill(labels, gap)
-    y, again = (labels_of_rows(filled(gap), "labels", known, pool._row_names) for gap in (0, 1))
-    return known[y == again], y[y == again]
+    names = learner.pool._row_names
+    y, again = (labels_of_rows(filled(gap), "labels", measured, names) for gap in (0, 1))
+    rows, y = measured[y == again], y[y == again]
+    return learner.fit(learner.pool.x[rows], y) if len(set(y)) > 1 else None
+
+
+def _check_doubts(standard_errors: Floats, sides: Floats) -> None:
+    if standard_errors.min() < 0:
+        raise ValueError("standard_errors holds a negative number. Pass 0 where one is not known.")
+    if not np.isin(sides, (-1, 0, 1)).all():
+        raise ValueError('censored may hold only -1 for "below", +1 for "above", and 0.')
+    if sides.all():
+        raise ValueError(
+            "Every label is only a limit, so nothing tells how far beyond it they lie. Measure "
+            "some rows whose labels are in range."
+        )
 
 
 def _fill(labels: ArrayLike, gap: int) -> ArrayLike:

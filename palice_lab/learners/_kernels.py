@@ -1,55 +1,156 @@
-"""The priors of robust and kernel EISD: random functions, and their low-rank form."""
+"""Kernels: the prior covariance of a random function, as a sum of parts.
+
+Each part has a `variance`, and a weight for each column of the block of features that it reads.
+Its `gradient(a, w)` gives the derivatives of Σ w·k(a, a) by the logs of both. With the right w,
+that is the gradient of the evidence (Rasmussen and Williams, 2006, Eq. 5.9).
+"""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
-from scipy import linalg
 from scipy.spatial.distance import cdist
 
 from .._checks import Floats, Indices
-from .._linalg import row_blocks, squared_row_norms
 
-# A landmark is dropped when the others explain all but this share of its variance.
-_EXPLAINED = 1e-7
-_OFFSET_VARIANCE = 10.0  # next to flat: all else has variance 1, and the labels are centred
+_OFFSET_VARIANCE = 10.0  # next to flat, since the labels are centred and have variance 1
 
 
 @dataclass(frozen=True, eq=False)
-class Standardizer:
-    """Takes inputs to coordinates without units, in which two rows are typically 1 apart."""
+class Points:
+    """Rows as the kernel and the noise see them: blocks of features without units."""
 
-    center: Floats
-    factor: Floats
+    coordinates: Floats  # the numbers, and a 0/1 column for each level of a category
+    curves: Floats  # a few waves in each number
+    trend: Floats  # the user's basis
+    levels: Floats  # the 0/1 columns alone
+    key: Floats  # one column, which is equal only for equal rows
 
-    @classmethod
-    def of(cls, x: Floats) -> "Standardizer":
-        low, span = x.min(axis=0), np.ptp(x, axis=0)
-        varies = span > 1e-12 * np.abs(low)  # by more than rounding
-        span = np.where(varies, span, 1.0)
-        unit = (x - low) / span  # first, so that no square can overflow
-        spread = span * unit.std(axis=0) * np.sqrt(2 * varies.sum())
-        factor = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
-        return cls(low + span * unit.mean(axis=0), factor)
+    def __len__(self) -> int:
+        return len(self.key)
 
-    def __call__(self, x: Floats) -> Floats:
-        return (x - self.center) * self.factor
+    def __getitem__(self, rows: Indices | slice) -> "Points":
+        return Points(*(block[rows] for block in vars(self).values()))
 
-
-def fixed_sample(rows: np.ndarray, size: int) -> np.ndarray:
-    """At most `size` of the rows: always the same ones, so that a fit can be repeated."""
-    if len(rows) <= size:
-        return rows
-    return rows[np.random.default_rng(0).choice(len(rows), size, replace=False)]
+    def __add__(self, other: "Points") -> "Points":
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Points(*map(np.vstack, pairs))
 
 
-def nystrom(gram: Floats) -> tuple[Indices, Floats]:
-    """Which landmarks to keep, and the matrix that takes kernel values at them to features ψ."""
-    factor, order, rank, _ = linalg.lapack.dpstrf(gram, tol=_EXPLAINED)
-    return order[:rank] - 1, linalg.solve_triangular(factor[:rank, :rank], np.eye(rank))
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """variance·Σ weights·a·b: a random multiple of each feature in one block."""
+
+    variance: float
+    weights: Floats
+    block: str
+
+    def __call__(self, a: Points, b: Points) -> Floats:
+        return getattr(a, self.block) @ (self.variance * self.weights * getattr(b, self.block)).T
+
+    def diagonal(self, a: Points) -> Floats:
+        return getattr(a, self.block) ** 2 @ (self.variance * self.weights)
+
+    def gradient(self, a: Points, w: Floats) -> tuple[float, Floats]:
+        by_weights = self.variance * self.weights * _column_forms(getattr(a, self.block), w)
+        return by_weights.sum(), by_weights
 
 
-def kernel(u: Floats, v: Floats, length: float) -> Floats:
-    """1 / (1 + (distance / length)²), the residual's correlation between rows of u and of v.
+@dataclass(frozen=True, eq=False)
+class Products:
+    """variance·⟨a, b⟩²/2: all products of two columns, as when a category changes a slope."""
+
+    variance: float
+    weights: Floats
+
+    def __call__(self, a: Points, b: Points) -> Floats:
+        return self.variance / 2 * self._inner(a, b) ** 2
+
+    def diagonal(self, a: Points) -> Floats:
+        return self.variance / 2 * (a.coordinates**2 @ self.weights) ** 2
+
+    def gradient(self, a: Points, w: Floats) -> tuple[float, Floats]:
+        forms = _column_forms(a.coordinates, w * self._inner(a, a))
+        by_weights = self.variance * self.weights * forms
+        return by_weights.sum() / 2, by_weights
+
+    def _inner(self, a: Points, b: Points) -> Floats:
+        return a.coordinates @ (self.weights * b.coordinates).T
+
+
+@dataclass(frozen=True, eq=False)
+class Smooth:
+    """variance·matern(r), with r² = Σ weights·(a - b)²: any smooth function of all the columns."""
+
+    variance: float
+    weights: Floats
+
+    def __call__(self, a: Points, b: Points) -> Floats:
+        return self.variance * matern(self._distances(a, b))
+
+    def diagonal(self, a: Points) -> float:
+        return self.variance
+
+    def gradient(self, a: Points, w: Floats) -> tuple[float, Floats]:
+        r = self._distances(a, a)
+        by_square = -w * (1 + r) * np.exp(-r) / 6  # the derivative of Matérn's kernel by r²
+        # For each column, Σ by_square·(a - b)², multiplied out.
+        sums = by_square.sum(axis=1) @ a.coordinates**2 - _column_forms(a.coordinates, by_square)
+        return self.variance * np.vdot(w, matern(r)), 2 * self.variance * self.weights * sums
+
+    def _distances(self, a: Points, b: Points) -> Floats:
+        squares = a.coordinates @ (-2 * self.weights * b.coordinates).T
+        squares += (a.coordinates**2 @ self.weights)[:, None]
+        squares += b.coordinates**2 @ self.weights
+        return np.sqrt(np.abs(squares))
+
+
+@dataclass(frozen=True, eq=False)
+class Own:
+    """An offset for each distinct row, which its replicates share and no other row tells."""
+
+    variance: float
+
+    def __call__(self, a: Points, b: Points) -> Floats:
+        return np.where(np.abs(a.key - b.key.T) < 1e-11, self.variance, 0.0)
+
+    def diagonal(self, a: Points) -> float:
+        return self.variance
+
+    def gradient(self, a: Points, w: Floats) -> tuple[float, Floats]:
+        return float(np.vdot(w, self(a, a))), np.zeros(0)
+
+
+Part: TypeAlias = Linear | Products | Smooth | Own
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """A constant plus the parts. Independent random functions add, and so do their kernels."""
+
+    parts: dict[str, Part]
+
+    def __call__(self, a: Points, b: Points) -> Floats:
+        total = np.full((len(a), len(b)), _OFFSET_VARIANCE)
+        for part in self.parts.values():
+            total += part(a, b)
+        return total
+
+    def diagonal(self, a: Points) -> Floats:
+        return _OFFSET_VARIANCE + self.variance(a)
+
+    def variance(self, a: Points) -> Floats:
+        """That of the parts, without the constant."""
+        return np.zeros(len(a)) + sum(part.diagonal(a) for part in self.parts.values())
+
+
+def matern(r: Floats) -> Floats:
+    """Matérn's 5/2 (Rasmussen and Williams, Eq. 4.17), at r = √5·distance / their length."""
+    return (1 + r * (1 + r / 3)) * np.exp(-r)
+
+
+def inverse_quadratic(u: Floats, v: Floats, length: float) -> Floats:
+    """1 / (1 + (distance / length)²), the kernel of robust EISD's residual.
 
     It is a mixture of Gaussian kernels of all widths, so it allows for kinks and steps too.
     """
@@ -58,102 +159,6 @@ def kernel(u: Floats, v: Floats, length: float) -> Floats:
     return np.divide(length**2, values, out=values)
 
 
-@dataclass(frozen=True, eq=False)
-class KernelFeatures:
-    """Nyström features ψ: ψ(u)ᵀψ(v) is the kernel at the landmarks, and close to it elsewhere."""
-
-    landmarks: Floats
-    length: float
-    transform: Floats  # ψ(u) = kernel(u, landmarks) @ transform
-
-    @classmethod
-    def of(cls, landmarks: Floats, length: float) -> "KernelFeatures":
-        kept, transform = nystrom(kernel(landmarks, landmarks, length))
-        return cls(landmarks[kept], length, transform)
-
-    def __call__(self, u: Floats) -> Floats:
-        return kernel(u, self.landmarks, self.length) @ self.transform
-
-    def project(self, coefficients: Floats, u: Floats, z: Floats) -> Floats:
-        """The functions ψᵀcoefficients, projected on the whitened basis z over the pool u."""
-        weights = self.transform @ coefficients
-        total = np.zeros((z.shape[1], *weights.shape[1:]))
-        for rows in row_blocks(len(u), len(self.landmarks)):
-            block = kernel(u[rows], self.landmarks, self.length)
-            total += np.linalg.multi_dot([z[rows].T, block, weights])
-        return total / len(u)
-
-
-@dataclass(frozen=True, eq=False)
-class Points:
-    """Rows as `Kernel` sees them.
-
-    `features` are the functions of which f holds a random multiple: the coordinates, the curves
-    and the trend. `places` are the coordinates again, kept near the pool's range, since they are
-    multiplied with each other.
-    """
-
-    features: Floats
-    places: Floats
-
-    def __len__(self) -> int:
-        return len(self.features)
-
-    def __getitem__(self, rows: Indices | slice) -> "Points":
-        return Points(self.features[rows], self.places[rows])
-
-
-@dataclass(frozen=True, eq=False)
-class Kernel:
-    """The prior covariance of kernel EISD's whole function f, at one choice of its parameters.
-
-        k(a, b) = offset + Σ variances·features(a)·features(b)
-                  + interaction·⟨a, b⟩²/2 + smooth·(1 + r + r²/3)·exp(-r),   r = ‖a - b‖ / length,
-
-    where ⟨a, b⟩ = Σ relevances·places(a)·places(b), and ‖·‖ is its norm. The square holds the
-    products of two columns, as when a category changes a slope. The last term is Matérn's 5/2.
-    """
-
-    variances: Floats
-    relevances: Floats
-    interaction: float
-    smooth: float
-    length: float
-    scatter: float  # the variance of what no column explains, the same in each replicate
-    repeat: float  # the variance between replicates
-
-    def __call__(self, a: Points, b: Points) -> Floats:
-        return self.with_terms(a, b)[0]
-
-    def with_terms(self, a: Points, b: Points) -> tuple[Floats, Floats, Floats, Floats]:
-        """k, and for its gradient: ⟨a, b⟩, (1 + r)·exp(-r) and the Matérn term."""
-        inner = (a.places * self.relevances) @ b.places.T
-        matern = inner * (-2 / self.length**2)  # r² at first: in place, as this is the inner loop
-        matern += self._squared_norms(a)[:, None] / self.length**2
-        matern += self._squared_norms(b) / self.length**2
-        r = np.sqrt(np.abs(matern, out=matern))
-        decay = np.exp(-r)
-        matern *= decay / 3
-        decay *= np.add(r, 1, out=r)
-        matern += decay
-        values = (a.features * self.variances) @ b.features.T
-        values += self.interaction / 2 * np.square(inner)
-        values += self.smooth * matern
-        values += _OFFSET_VARIANCE
-        return values, inner, decay, matern
-
-    def diagonal(self, a: Points) -> Floats:
-        squares = self.interaction / 2 * self._squared_norms(a) ** 2
-        return _OFFSET_VARIANCE + a.features**2 @ self.variances + squares + self.smooth
-
-    def noise(self, counts: Floats | int = 1) -> Floats | float:
-        """The variance around f of the mean of so many replicates."""
-        return self.scatter + self.repeat / counts
-
-    def low_rank(self, a: Points, landmarks: Points, transform: Floats) -> tuple[Floats, Floats]:
-        """The Nyström features ψ, and the variance of f that they leave out."""
-        psi = self(a, landmarks) @ transform
-        return psi, np.maximum(self.diagonal(a) - squared_row_norms(psi), 0)
-
-    def _squared_norms(self, a: Points) -> Floats:
-        return a.places**2 @ self.relevances
+def _column_forms(features: Floats, w: Floats) -> Floats:
+    """fᵀwf for each column f."""
+    return np.einsum("ij,ij->j", w @ features, features)

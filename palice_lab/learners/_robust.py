@@ -9,10 +9,12 @@ from scipy import linalg
 from scipy.special import softmax
 
 from .._checks import Floats, as_labels, as_weights, matching_inputs
+from .._linalg import Standardizer
 from ..bases import Basis
 from ..model import LinearModel
 from ..whitening import Pool, WhitenedBasis
-from ._kernels import KernelFeatures, Standardizer
+from ._gaussian import log_evidence
+from ._low_rank import KernelFeatures
 
 # The priors that are averaged. Variances are in units of the noise variance.
 _LENGTHS = (0.15, 0.5, 1.5, 5.0)
@@ -165,15 +167,15 @@ class _Fit:
             least_misfit = 1e-13 * max(plain_moments[-1, -1], 1)
             misfit = np.maximum(moments[-1, -1] - theta @ c, least_misfit)
             log_determinant = np.log1p(a * s).sum() + np.log1p(b * m).sum(axis=1)
-            log_posterior[row] -= (log_determinant + (len(y) - 1) * np.log(misfit)) / 2
+            log_posterior[row] += log_evidence(misfit, log_determinant, len(y) - 1)
             models.append(softmax(log_posterior[row]) @ theta @ z_axes.T)
             residuals.append(ridge * (on_psi[:, -1] - on_psi[:, :-1] @ models[-1]))
 
-        log_evidence = np.logaddexp.reduce(log_posterior, axis=1)
-        shares = softmax(log_evidence)
+        of_each_a = np.logaddexp.reduce(log_posterior, axis=1)
+        shares = softmax(of_each_a)
         model, residual = shares @ models, psi_axes @ (shares @ residuals)
         offset = -(z_mean @ model + psi_mean @ residual)
-        return cls(features, np.logaddexp.reduce(log_evidence), offset, model, residual)
+        return cls(features, np.logaddexp.reduce(of_each_a), offset, model, residual)
 
 
 def _log_prior() -> Floats:

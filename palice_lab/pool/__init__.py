@@ -4,20 +4,32 @@ Each is called as `method(x_pool, basis, n_train, *, measured=(), unavailable=()
 returns a `Design`. `METHODS` says what each can do.
 """
 
-from ..learners import KernelLearner, KernelModel, RobustLearner
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from ..learners import KernelLearner, KernelModel, RobustLearner, relevances
 from ..whitening import Pool
 from ._greedy import eisd
 from ._kernel import kernel_eisd
 from ._pivotal import pivotal
+from ._request import Request
 from ._resampling import cv_o, fv_w, palice, passive
 from ._robust import robust_eisd
-from ._traits import METHODS, Traits
+from ._traits import Traits
+
+METHODS: Mapping[str, Traits] = MappingProxyType(
+    {
+        method.__name__: Traits.of(method)
+        for method in (kernel_eisd, robust_eisd, palice, pivotal, eisd, fv_w, cv_o, passive)
+    }
+)
 
 __all__ = [
     "METHODS",
     "KernelLearner",
     "KernelModel",
     "Pool",
+    "Request",
     "RobustLearner",
     "Traits",
     "cv_o",
@@ -27,5 +39,6 @@ __all__ = [
     "palice",
     "passive",
     "pivotal",
+    "relevances",
     "robust_eisd",
 ]

@@ -12,6 +12,7 @@ from ..inclusion import Weighting
 from ..least_squares import LeastSquares
 from ..sampling import draw_by_log_bias
 from ..whitening import Pool
+from ._request import Request
 
 _DRAWS_PER_LAMBDA = 50
 _DRAWS_PER_SEARCH = 1_000  # shared out when there are few λ
@@ -25,15 +26,14 @@ class _Draw(NamedTuple):
 
 def search(
     method: str,
-    batch: tuple[Pool, Indices, NDArray[np.bool_]],
-    n_train: int,
+    request: Request,
     lambdas: tuple[float, ...],
     weighting: Weighting | None,
     ridge: float,
-    rng: np.random.Generator,
 ) -> Design:
     """KS Figure 3, line by line. Without a weighting, J_W is J_O."""
-    pool, known, is_open = batch
+    pool, known, is_open = request.pool, request.measured, request.is_open
+    n_train, rng = request.n_train, request.rng
     learner = LeastSquares(pool.whitened, ridge)
     log_leverage = pool.log_leverage()  # Û is the identity, so φᵀÛ⁻¹φ = ‖z‖²
     max_draws = max(_DRAWS_PER_LAMBDA, _DRAWS_PER_SEARCH // len(lambdas))

@@ -9,13 +9,16 @@ from numpy.typing import ArrayLike
 from .._checks import Floats, Indices, Seed
 from .._linalg import best_allowed, rank_cutoff, row_blocks, squared_row_norms
 from ..bases import Basis
+from ..criteria import eisd_gain
 from ..design import Design, design_of
 from ..whitening import Pool
-from ._batch import prepare_batch
+from ._request import Request
+from ._traits import Traits
 
 _UNSEEN_BELOW = 1e-5  # measured rows that reach no further along a direction leave it unknown
 
 
+@Traits.declare()
 def eisd(
     x_pool: ArrayLike | Pool,
     basis: Basis,
@@ -51,8 +54,10 @@ def eisd(
     >>> eisd([0, 1, 2, 3, 5], Polynomial(1), 1, measured=[3], unavailable=[0]).indices
     array([3, 1])
     """
-    pool, known, is_open = prepare_batch(x_pool, basis, n_train, measured, unavailable)
-    cutoff, rng = rank_cutoff(pool.whitened.rounding), np.random.default_rng(rng)
+    request = Request(x_pool, basis, n_train, measured, unavailable, rng)
+    request.require_full_rank()
+    pool, known, is_open = request.pool, request.measured, request.is_open
+    cutoff, rng = rank_cutoff(pool.whitened.rounding), request.rng
 
     first = list(islice(_spanning_rows(pool.z, known, is_open, cutoff, rng), n_train))
     rows = [*known, *first]
@@ -82,7 +87,7 @@ def _spanning_rows(
         useful = is_open & (reach > negligible)
         if not useful.any():
             return
-        row = best_allowed(reach / (1 + variance), useful, rng)
+        row = best_allowed(eisd_gain(reach, variance), useful, rng)
         is_open[row] = False
         yield row
 
@@ -109,7 +114,7 @@ def _refining_rows(
         # The updates subtract, so start afresh before they can lose more than a few digits.
         floor = np.trace(covariance) / 10
         while np.trace(covariance) > floor:
-            row = best_allowed(pull / (1 + variance), is_open, rng)
+            row = best_allowed(eisd_gain(pull, variance), is_open, rng)
             is_open[row] = False
             rows.append(row)
             yield row

@@ -7,14 +7,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import Floats, Indices, Seed
-from .._linalg import row_blocks, triangular_factor
+from .._linalg import fixed_sample, row_blocks, triangular_factor
 from ..bases import Basis
 from ..design import Design, design_of
-from ..learners import KernelLearner, check_kernel_labels, fixed_sample, nystrom, outlook
+from ..learners import (
+    KernelLearner,
+    KernelModel,
+    LowRank,
+    Outlook,
+    check_kernel_labels,
+    steering,
+)
 from ..sampling import draw_by_log_bias
 from ..whitening import Pool
-from ._batch import prepare_batch
 from ._exchange import Exchange
+from ._request import Request
+from ._traits import Traits
 
 _LANDMARKS_PER_LABEL, _FEWEST_LANDMARKS, _MOST_LANDMARKS = 3, 300, 600
 _SHORTLIST = 2_000
@@ -24,13 +32,16 @@ _RESOLVED = 1.3  # times √d·n^(-1/d), the diagonal of the cell that each of n
 _LEAST_NOISE = 1e-4  # labels that look exact may not stay so
 
 
+@Traits.declare(
+    needs_full_rank=False, learner=lambda pool: KernelLearner.from_pool(pool, pool.basis)
+)
 def kernel_eisd(
     x_pool: ArrayLike | Pool,
     basis: Basis,
     n_train: int,
     *,
     measured: ArrayLike = (),
-    labels: ArrayLike | None = None,
+    labels: ArrayLike | KernelModel | None = None,
     unavailable: ArrayLike = (),
     target: ArrayLike | None = None,
     progress: Callable[[int], object] | None = None,
@@ -54,9 +65,10 @@ def kernel_eisd(
         How many new rows to choose. With the measured rows, at most 10,000.
     measured : array_like of int, optional
         Positions of the rows that are measured already. They count, and come first in the design.
-    labels : array_like, optional
+    labels : array_like or KernelModel, optional
         The label of each measured row, or NaN if it is not in yet. They set the relevances, the
         noise and the scale, and so steer the picks. Without them all columns matter equally.
+        A model that is fitted to them already serves as well, and is not fitted again.
     unavailable : array_like of int, optional
         Positions of rows that cannot be measured. The error at them still counts.
     target : array_like, shape (M, d) or (M,), optional
@@ -80,41 +92,42 @@ def kernel_eisd(
     >>> bool(kernel_eisd(x_pool, Polynomial(1), 3, target=[2.0, 2.5], rng=0).x.min() > 1.5)
     True
     """
-    pool, known, is_open = prepare_batch(
-        x_pool, basis, n_train, measured, unavailable, needs_full_rank=False
+    request = Request(x_pool, basis, n_train, measured, unavailable, rng)
+    pool, n_labels = request.pool, len(request.measured) + n_train
+    check_kernel_labels(n_labels)
+    learner = KernelLearner.from_pool(pool, basis)
+    model, columns, settings = (
+        steering(learner, request.measured, labels),
+        learner.columns,
+        learner.settings,
     )
-    check_kernel_labels(len(known) + n_train)
-    rng, learner = np.random.default_rng(rng), KernelLearner.from_pool(pool, basis)
-    view, columns = outlook(learner, known, labels, target), learner.prior.columns
-    kernel = replace(view.kernel, scatter=max(view.kernel.scatter, _LEAST_NOISE))
-    n_labels = min(len(known) + n_train, _MOST_LANDMARKS // _LANDMARKS_PER_LABEL)
-    if not view.is_learned:
-        # In few columns, a smooth prior would pile the rows up and leave gaps. So allow for detail
-        # as fine as the rows can resolve, until labels rule it out.
-        finest = _RESOLVED * np.sqrt(columns.n_groups) * n_labels ** (-1 / columns.n_groups)
-        kernel = replace(kernel, length=min(kernel.length, finest))
+    n_labels = min(n_labels, _MOST_LANDMARKS // _LANDMARKS_PER_LABEL)
+    # In few columns, a smooth prior would pile the rows up and leave gaps. So allow for detail as
+    # fine as the rows can resolve, until labels rule it out.
+    finest = _RESOLVED * np.sqrt(columns.n_groups) * n_labels ** (-1 / columns.n_groups)
+    settings = replace(settings, log_length=min(settings.log_length, np.log(finest)))
+    view = Outlook.of(columns, settings, model, target)
+    kernel, noise = view.process
 
     # Half uniform and half by prior variance, so that random subsets hold the rare rows too.
-    blocks = row_blocks(len(pool.x), min(len(columns.group), 512))
-    sizes = np.concatenate(
-        [columns(pool.x[rows]).features ** 2 @ kernel.variances for rows in blocks]
-    )
+    blocks = row_blocks(len(pool.x), min(pool.x.shape[1], 512))
+    sizes = np.concatenate([kernel.variance(columns.of_rows(rows)) for rows in blocks])
     log_bias = np.log(sizes + sizes.mean())
     count = max(_LANDMARKS_PER_LABEL * n_labels, _FEWEST_LANDMARKS)
-    inputs = pool.x[draw_by_log_bias(log_bias, min(count, len(log_bias)), rng)]
+    landmarks = columns.of_rows(draw_by_log_bias(log_bias, min(count, len(pool.x)), request.rng))
     if target is not None:
-        inputs = np.vstack([inputs, fixed_sample(view.target, count // 2)])
-    landmarks = columns(inputs)
-    kept, transform = nystrom(kernel(landmarks, landmarks))
-    landmarks = landmarks[kept]
+        landmarks += view.target[fixed_sample(np.arange(len(view.target)), count // 2)]
+    low_rank = LowRank.of(kernel, landmarks)
 
     def describe(rows: Indices) -> Floats:
-        psi, left_out = kernel.low_rank(columns(pool.x[rows]), landmarks, transform)
-        return psi / np.sqrt(kernel.noise() + left_out)[:, None]
+        points = columns.of_rows(rows)
+        psi, left_out = low_rank(points)
+        return psi / np.sqrt(np.maximum(noise(points), _LEAST_NOISE) + left_out)[:, None]
 
-    at_target = kernel(columns(view.target), landmarks) @ transform
-    aim = triangular_factor(at_target, np.sqrt(view.importance / view.importance.max())).T
+    importance = view.importance / view.importance.max()
+    aim = triangular_factor(low_rank(view.target)[0], np.sqrt(importance)).T
     revise = n_train <= _MOST_REVISED
-    search = Exchange(describe, np.ones(len(kept)), aim, _SHORTLIST, _PICKS_PER_SHORTLIST, revise)
-    indices = search.choose(n_train, known, is_open, log_bias, progress, rng)
-    return design_of(pool, "Kernel EISD", indices, learner=learner)
+    search = Exchange(describe, np.ones(len(aim)), aim, _SHORTLIST, _PICKS_PER_SHORTLIST, revise)
+    return design_of(
+        pool, "Kernel EISD", search.choose(request, log_bias, progress), learner=learner
+    )

@@ -9,9 +9,11 @@ from ..bases import Basis
 from ..design import Design
 from ..estimate import spread_design
 from ..whitening import Pool, RankWarning
-from ._batch import prepare_batch, warn_of_unweighted_rows
+from ._request import Request
+from ._traits import Traits
 
 
+@Traits.declare(is_weighted=True)
 def pivotal(
     x_pool: ArrayLike | Pool,
     basis: Basis,
@@ -56,12 +58,14 @@ def pivotal(
     array([4., 4., 4.])
     """
     lam = as_positive(lam, "lam", or_zero=True)
-    pool, known, is_open = prepare_batch(x_pool, basis, n_train, measured, unavailable)
-    warn_of_unweighted_rows(known, is_open)
+    request = Request(x_pool, basis, n_train, measured, unavailable, rng)
+    request.require_full_rank()
+    request.warn_of_unweighted_rows()
+    pool, known, is_open = request.pool, request.measured, request.is_open
     pi = np.zeros(len(pool.x))
     pi[is_open] = _capped(log_power(pool.log_leverage()[is_open], lam), n_train)
     pi[known] = 1
-    design = spread_design(pool, pi, known, rng)
+    design = spread_design(pool, pi, known, request.rng)
     if not pool.is_determined_by(np.asarray(design.indices), design.weights):
         warn(
             f"These {len(design.x)} rows cannot determine the model, as happens when they miss a "

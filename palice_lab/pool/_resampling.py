@@ -1,20 +1,22 @@
 """The pool methods of KS, which draw rows in proportion to a power of their leverage."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from .._checks import Indices, Seed, as_positive, as_vector, warn
+from .._checks import Seed, as_positive, as_vector, warn
 from ..bases import Basis
 from ..design import Design, design_of
 from ..inclusion import Weighting
 from ..least_squares import LeastSquares
 from ..whitening import Pool, RankWarning
-from ._batch import prepare_batch, warn_of_unweighted_rows
 from ._figure3 import search
+from ._request import Request
+from ._traits import Traits
 
 _LAMBDAS = tuple(step / 20 for step in range(21))  # KS Eq. 15
 
 
+@Traits.declare(counts_measured=False, is_weighted=True)
 def palice(
     x_pool: ArrayLike | Pool,
     basis: Basis,
@@ -65,13 +67,14 @@ def palice(
     >>> design.indices.shape, design.search.candidates
     ((10,), (0.0, 0.5, 1.0))
     """
-    rng = np.random.default_rng(rng)
-    weighting = Weighting.named(inclusion, n_repeats, rng)
     name = "P-ALICE" if inclusion == "exact" else f"P-ALICE ({inclusion})"
-    batch = _whole_draw(name, x_pool, basis, n_train, measured, unavailable)
-    return search(name, batch, n_train, _as_lambdas(lambdas), weighting, ridge, rng)
+    request = Request(x_pool, basis, n_train, measured, unavailable, rng)
+    weighting = Weighting.named(inclusion, n_repeats, request.rng)
+    _check_whole_draw(name, request)
+    return search(name, request, _as_lambdas(lambdas), weighting, ridge)
 
 
+@Traits.declare(counts_measured=False, is_weighted=True)
 def fv_w(
     x_pool: ArrayLike | Pool,
     basis: Basis,
@@ -97,12 +100,13 @@ def fv_w(
     >>> fv_w(np.linspace(-1, 1, 100), Polynomial(2), 10, rng=0).search.best
     0.5
     """
-    rng = np.random.default_rng(rng)
-    weighting = Weighting.named(inclusion, n_repeats, rng)
-    batch = _whole_draw("P-FV_W", x_pool, basis, n_train, measured, unavailable)
-    return search("P-FV_W", batch, n_train, (0.5,), weighting, ridge, rng)
+    request = Request(x_pool, basis, n_train, measured, unavailable, rng)
+    weighting = Weighting.named(inclusion, n_repeats, request.rng)
+    _check_whole_draw("P-FV_W", request)
+    return search("P-FV_W", request, (0.5,), weighting, ridge)
 
 
+@Traits.declare()
 def cv_o(
     x_pool: ArrayLike | Pool,
     basis: Basis,
@@ -133,11 +137,12 @@ def cv_o(
     >>> cv_o(np.linspace(-1, 1, 100), Polynomial(2), 4, rng=0).weights
     array([1., 1., 1., 1.])
     """
-    batch = prepare_batch(x_pool, basis, n_train, measured, unavailable)
-    rng = np.random.default_rng(rng)
-    return search("P-CV_O", batch, n_train, _as_lambdas(lambdas), None, ridge, rng)
+    request = Request(x_pool, basis, n_train, measured, unavailable, rng)
+    request.require_full_rank()
+    return search("P-CV_O", request, _as_lambdas(lambdas), None, ridge)
 
 
+@Traits.declare()
 def passive(
     x_pool: ArrayLike | Pool,
     basis: Basis,
@@ -167,8 +172,10 @@ def passive(
     >>> sorted(passive([5, 6, 7], Polynomial(1), 3, rng=0).indices.tolist())
     [0, 1, 2]
     """
-    pool, known, is_open = prepare_batch(x_pool, basis, n_train, measured, unavailable)
-    drawn = np.random.default_rng(rng).choice(np.flatnonzero(is_open), n_train, replace=False)
+    request = Request(x_pool, basis, n_train, measured, unavailable, rng)
+    request.require_full_rank()
+    pool, known, is_open = request.pool, request.measured, request.is_open
+    drawn = request.rng.choice(np.flatnonzero(is_open), n_train, replace=False)
     indices = np.concatenate([known, drawn])
     if not pool.is_determined_by(indices):
         warn(
@@ -186,23 +193,15 @@ def passive(
     )
 
 
-def _whole_draw(
-    method: str,
-    x_pool: ArrayLike | Pool,
-    basis: Basis,
-    n_train: int,
-    measured: ArrayLike,
-    unavailable: ArrayLike,
-) -> tuple[Pool, Indices, NDArray[np.bool_]]:
-    if np.size(measured):
+def _check_whole_draw(method: str, request: Request) -> None:
+    if n_measured := len(request.measured):
         raise ValueError(
-            f"measured holds {np.size(measured)} rows, but {method} cannot count them: its weights "
+            f"measured holds {n_measured} rows, but {method} cannot count them: its weights "
             "1/π hold only for one whole draw, and earlier rows have no π in it. Use "
             "pool.kernel_eisd or pool.robust_eisd, which need no weights."
         )
-    pool, known, is_open = prepare_batch(x_pool, basis, n_train, measured, unavailable)
-    warn_of_unweighted_rows(known, is_open)
-    return pool, known, is_open
+    request.require_full_rank()
+    request.warn_of_unweighted_rows()
 
 
 def _as_lambdas(lambdas: ArrayLike | None) -> tuple[float, ...]:

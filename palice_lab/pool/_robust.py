@@ -6,14 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import Floats, Indices, Seed, warn
-from .._linalg import squared_row_norms
+from .._linalg import Standardizer, squared_row_norms
 from ..bases import Basis
 from ..design import Design, design_of
-from ..learners import KernelFeatures, RobustLearner, Standardizer, check_label_count
+from ..learners import KernelFeatures, RobustLearner, check_label_count
 from ..sampling import draw_by_log_bias
 from ..whitening import Pool, RankWarning
-from ._batch import prepare_batch
 from ._exchange import Exchange
+from ._request import Request
+from ._traits import Traits
 
 # Variances are in units of the noise variance.
 _MODEL_VARIANCE = 100.0
@@ -24,6 +25,7 @@ _SHORTLIST = 4_000
 _PICKS_PER_SHORTLIST = 250
 
 
+@Traits.declare(learner=lambda pool: RobustLearner.from_pool(pool, pool.basis))
 def robust_eisd(
     x_pool: ArrayLike | Pool,
     basis: Basis,
@@ -73,9 +75,10 @@ def robust_eisd(
     >>> design.fit(design.x**3).coefficients[1].round(1)  # the best line has slope 0.6
     np.float64(0.6)
     """
-    pool, known, is_open = prepare_batch(x_pool, basis, n_train, measured, unavailable)
-    check_label_count(len(known) + n_train)
-    rng = np.random.default_rng(rng)
+    request = Request(x_pool, basis, n_train, measured, unavailable, rng)
+    request.require_full_rank()
+    check_label_count(len(request.measured) + n_train)
+    pool, rng = request.pool, request.rng
     leverage = squared_row_norms(pool.z)
     # Half uniform and half by leverage, so that random subsets hold the rare rows too.
     log_bias = np.log(leverage + leverage.mean())
@@ -84,7 +87,7 @@ def robust_eisd(
     prior = _Prior(pool.z, u, draw_by_log_bias(log_bias, min(_LANDMARKS, len(log_bias)), rng))
     theta = np.eye(len(prior.variances), pool.whitened.rank)
     search = Exchange(prior.describe, prior.variances, theta, _SHORTLIST, _PICKS_PER_SHORTLIST)
-    indices = search.choose(n_train, known, is_open, log_bias, progress, rng)
+    indices = search.choose(request, log_bias, progress)
     if not pool.is_determined_by(indices):
         warn(
             f"These {len(indices)} rows cannot determine the model, as happens when a whole "

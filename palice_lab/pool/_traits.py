@@ -1,20 +1,16 @@
-"""The one table of what each method can do. The tools read it, and never inspect a method."""
+"""What a method can do. The tools ask `Traits.of`, and never inspect a method themselves."""
 
 import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from types import MappingProxyType
+from typing import Any, TypeVar
 
 from ..design import Design, Learner
-from ..learners import KernelLearner, RobustLearner
 from ..least_squares import LeastSquares
 from ..whitening import Pool
-from ._greedy import eisd
-from ._kernel import kernel_eisd
-from ._pivotal import pivotal
-from ._resampling import cv_o, fv_w, palice, passive
-from ._robust import robust_eisd
+
+_Method = TypeVar("_Method", bound=Callable[..., Design])
 
 
 def _least_squares(pool: Pool) -> Learner:
@@ -40,6 +36,8 @@ class Traits:
         Whether `x_pool` may be a `Pool`.
     learner : callable
         From a `Pool` to the method's learner.
+    needs_labels : bool
+        Whether it is lost without labels, and so must be told when they are still to come.
     """
 
     function: Callable[..., Design]
@@ -52,19 +50,46 @@ class Traits:
     needs_full_rank: bool = True
     takes_pool: bool = True
     learner: Callable[[Pool], Learner] = _least_squares
+    needs_labels: bool = False
+
+    @staticmethod
+    def declare(**traits: Any) -> Callable[[_Method], _Method]:
+        """A decorator that says what the names of a method's arguments cannot.
+
+        Parameters
+        ----------
+        **traits
+            Any of the attributes. A method that declares its traits takes a `Pool`, unless it
+            says otherwise.
+
+        Examples
+        --------
+        >>> @Traits.declare(is_weighted=True)
+        ... def mine(x_pool, basis, n_train, *, rng=None): ...
+        >>> Traits.of(mine).is_weighted, Traits.of(mine).counts_measured
+        (True, False)
+        """
+
+        def mark(method: _Method) -> _Method:
+            vars(method)["traits"] = {"takes_pool": True} | traits
+            return method
+
+        return mark
 
     @classmethod
     def of(cls, method: Callable[..., Design]) -> "Traits":
-        """The traits of a method of ours, of a `functools.partial` of one, or of your own.
+        """The traits of a method, or of a `functools.partial` of one.
 
         Parameters
         ----------
         method : callable
-            Your own is taken at its word: it can do what its arguments are named for.
+            It is taken at its word: it can do what its arguments are named for, and what it
+            has said with `declare`.
 
         Examples
         --------
-        >>> Traits.of(partial(palice, ridge=1e-10)).counts_measured
+        >>> from palice_lab import pool
+        >>> Traits.of(partial(pool.palice, ridge=1e-10)).counts_measured
         False
         >>> Traits.of(lambda x_pool, basis, n_train, *, measured=(), rng=None: ...).counts_measured
         True
@@ -72,40 +97,13 @@ class Traits:
         function = method
         while isinstance(function, partial):
             function = function.func
-        for row in _TABLE:
-            if row.function is function:
-                return replace(row, function=method)
         options = inspect.signature(method).parameters
-        return cls(
-            method,
-            counts_measured="measured" in options,
-            takes_unavailable="unavailable" in options,
-            uses_labels="labels" in options,
-            takes_target="target" in options,
-            reports_progress="progress" in options,
-            takes_pool=False,
-        )
-
-
-_TABLE = [
-    Traits(
-        kernel_eisd,
-        uses_labels=True,
-        takes_target=True,
-        reports_progress=True,
-        needs_full_rank=False,
-        learner=lambda pool: KernelLearner.from_pool(pool, pool.basis),
-    ),
-    Traits(
-        robust_eisd,
-        reports_progress=True,
-        learner=lambda pool: RobustLearner.from_pool(pool, pool.basis),
-    ),
-    Traits(palice, counts_measured=False, is_weighted=True),
-    Traits(pivotal, is_weighted=True),
-    Traits(eisd),
-    Traits(fv_w, counts_measured=False, is_weighted=True),
-    Traits(cv_o),
-    Traits(passive),
-]
-METHODS: Mapping[str, Traits] = MappingProxyType({row.function.__name__: row for row in _TABLE})
+        named: dict[str, Any] = {
+            "counts_measured": "measured" in options,
+            "takes_unavailable": "unavailable" in options,
+            "uses_labels": "labels" in options,
+            "takes_target": "target" in options,
+            "reports_progress": "progress" in options,
+            "takes_pool": False,
+        }
+        return cls(method, **named | getattr(function, "traits", {}))

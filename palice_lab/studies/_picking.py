@@ -34,7 +34,7 @@ class SharedPool:
 
     def offered_to(self, traits: pool.Traits) -> Step:
         """Its value is a `Pool`, or None if the method is to get a plain array."""
-        if not (traits.takes_pool or getattr(traits.function, "takes_pool", False)):
+        if not traits.takes_pool:
             return Step()
         is_troubled = self.prepared.failure or self.prepared.warning
         return Step() if is_troubled and not traits.needs_full_rank else self.prepared

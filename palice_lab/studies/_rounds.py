@@ -75,15 +75,14 @@ class Rounds:
         """The method's options that a round can set, and whether each must be passed."""
         traits, parameters = pool.Traits.of(self.method), inspect.signature(self.method).parameters
         takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
-        # Such a method warns if it gets no labels, and empty ones say that they will come.
-        needs_labels = getattr(getattr(self.method, "func", self.method), "needs_labels", False)
         takes = {
             "measured": traits.counts_measured,
             "labels": traits.uses_labels,
             "unavailable": traits.takes_unavailable,
         }
         return dict.fromkeys(["measured", "labels"] * takes_any, True) | {
-            name: needs_labels or parameters[name].default is inspect.Parameter.empty
+            # A method that needs labels warns if it gets none. Empty ones say that they will come.
+            name: traits.needs_labels or parameters[name].default is inspect.Parameter.empty
             for name, is_taken in takes.items()
             if is_taken
         }

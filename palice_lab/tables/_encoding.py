@@ -10,7 +10,6 @@ from itertools import combinations_with_replacement, pairwise, product
 
 import numpy as np
 import pandas as pd
-from scipy import linalg
 
 from .._checks import MAX_FUNCTIONS, Floats, as_count
 from ..bases import GaussianBasis, Polynomial
@@ -18,7 +17,7 @@ from ..pool import KernelLearner, Pool
 from ..whitening import RankWarning, WhitenedBasis
 from ._sheets import Candidates, Column, Table, key, listed
 
-_MANY_FUNCTIONS = 50
+_FAR = 2  # standard deviations outside the candidates' range
 _WIDE_SPAN = 300  # between the 5% and the 95% point of a column that may want logarithms
 
 
@@ -101,12 +100,6 @@ class Encoding:
         return math.comb(len(self.numeric) + self.degree, self.degree) + n_offsets
 
     @property
-    def is_large(self) -> bool:
-        """Whether the rows are too few to tell which functions are redundant by nature."""
-        n_rows = len(self.candidates.ids)
-        return self.n_functions > min(n_rows, max(_MANY_FUNCTIONS, n_rows / 2))
-
-    @property
     def is_too_wide(self) -> bool:
         """For a plane in the basis. Kernel EISD then takes its trend from the inputs alone."""
         return self.degree == 1 and min(len(self.candidates.ids), self.n_functions) > MAX_FUNCTIONS
@@ -118,7 +111,9 @@ class Encoding:
 
     @cached_property
     def pool(self) -> Pool:
-        return Pool(self.x, Polynomial(0) if self.is_too_wide else self)
+        columns = range(self.n_inputs)
+        categories = [columns[self.places[column.name]] for column in self.categorical]
+        return Pool(self.x, Polynomial(0) if self.is_too_wide else self, categories=categories)
 
     @cached_property
     def whitened(self) -> WhitenedBasis:
@@ -209,16 +204,16 @@ class Encoding:
             return f"log10({column.name})"
         return column.name + " (days since 1970)" * (column.kind == "date")
 
-    def project(self, values: Floats) -> Floats:
+    def best_fit(self, values: Floats) -> Floats:
         """The coefficients of the best fit in the basis to a value at every candidate."""
-        if self.is_large or self.is_too_wide:  # many fits may tie: take the smallest
-            features = self(self.x)
-            center = features.mean(axis=0)  # so that no other function stands in for the constant
-            features -= center
-            theta = linalg.lstsq(features, values - values.mean(), 1e-10, overwrite_a=True)[0]
-            theta[0] = values.mean() - center[1:] @ theta[1:]
-            return theta
-        return self.whitened.transform @ (values @ self.pool.z / len(values))
+        return (Pool(self.x, self) if self.is_too_wide else self.pool).best_fit(values)
+
+    def far_outside(self, x: Floats) -> list[str]:
+        """For each row of x, the features in which it lies far outside the candidates."""
+        ours, theirs = self.x[:, : len(self.numeric)], x[:, : len(self.numeric)]
+        is_far = np.maximum(ours.min(axis=0) - theirs, theirs - ours.max(axis=0)) > _FAR
+        names = np.array([column.name for column in self.numeric])
+        return [", ".join(names[row]) for row in is_far]
 
     def in_user_units(self, coefficients: Floats) -> pd.Series:
         """The coefficients of the same function, written in the raw numbers."""

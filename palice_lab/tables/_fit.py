@@ -4,20 +4,22 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from .._checks import as_positive, warn
-from .._display import html_table, text_table
+from .._display import Shown
 from ._limits import within_limits
 from ._outcome import MAX_COEFFICIENTS_SHOWN, Outcome, lines_of, outcome_of, predict
 from ._plan import Plan, report_file
 from ._record import MEAN, Record
 from ._report import page
-from ._sheets import Source, as_csv, as_table, key, write
+from ._sheets import Source, as_csv, as_table, key, listed, write
 
+Bounds: TypeAlias = tuple[float | None, float | None]
+_FAR_OUTSIDE = "far outside in"
 _NO_MEAN = (
     "no interval, since the rows were not drawn for one, and their plain average is biased. To "
     "get one, plan or top up with `goal='mean'`."
@@ -25,7 +27,7 @@ _NO_MEAN = (
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Fit:
+class Fit(Shown):
     """What `fit` returns. It prints as a summary.
 
     With several outcomes, a figure becomes a Series and a Series a DataFrame, by outcome.
@@ -35,13 +37,15 @@ class Fit:
     ----------
     predictions : DataFrame
         For every candidate: the ID, `prediction`, the 90% prediction interval from `lower` to
-        `upper`, and the `label` if it was measured, or the mean of its replicates.
+        `upper`, and the `label` if it was measured, or the mean of its replicates. If some
+        labels were limits, `label is` says "below" or "above".
     held_out : DataFrame
-        For every measurement: the ID, the `label`, and its `prediction` without that row.
+        For every measurement: the ID, the `label`, and its `prediction` without that row. If
+        needed, also `label is`, and the `label weight` that each counted with.
     coefficients : Series
         In the units of the table. For `kernel_eisd`, the best fit in the basis to the predictions.
     cv_error : float
-        The root mean squared error of `held_out`.
+        The root mean squared error of `held_out`, without limits and slips.
     table_error : float
         The root mean squared error to expect at a new row like those of the table.
     warnings : tuple of str
@@ -66,7 +70,7 @@ class Fit:
 
     @property
     def importance(self) -> Any:
-        """Each feature's share in how far the predictions move when its values are shuffled."""
+        """Each feature's share in the mean squared change of the predictions if it is shuffled."""
         return _each(self.outcomes, "importance", pd.DataFrame)
 
     @property
@@ -82,6 +86,8 @@ class Fit:
     def predict(self, table: Source) -> pd.DataFrame:
         """The ID, `prediction`, `lower` and `upper` for each row of another table.
 
+        If some rows lie far outside the plan's table, a column `far outside in` names the features.
+
         Parameters
         ----------
         table : DataFrame, path of a CSV, TSV or xlsx file, or the result of `read`
@@ -90,14 +96,22 @@ class Fit:
         table, encoding = as_table(table, "table"), self._plan.encoding
         values, doubts = encoding.candidates.read(table)
         x, id_name = encoding.inputs(values, table), encoding.candidates.id_name
-        for doubt in doubts:
-            warn(doubt, UserWarning)
         ids: dict[str, object] = {"row": np.arange(1, len(x) + 1)}
         if encoding.candidates.id_column and key(id_name) in map(key, table.cells):
             ids = {id_name: table.texts(table.find(id_name))}
-        return _side_by_side(
+        found = _side_by_side(
             {name: pd.DataFrame(ids | predict(one, x)) for name, one in self.outcomes.items()}
         )
+        if any(far := encoding.far_outside(x)):
+            found[_FAR_OUTSIDE] = far
+            doubts.append(
+                f"{table.source}, {table.row_numbers(np.flatnonzero(far))}: far outside the plan's "
+                f"table in {listed(dict.fromkeys(filter(None, far)))}, so a prediction there is a "
+                f"guess. The column {_FAR_OUTSIDE!r} marks such rows."
+            )
+        for doubt in doubts:
+            warn(doubt, UserWarning)
+        return found
 
     def save(
         self,
@@ -137,11 +151,8 @@ class Fit:
         write(files, overwrite=True)
         return list(files)
 
-    def __repr__(self) -> str:
-        return text_table(list(self._summary()))
-
-    def _repr_html_(self) -> str:
-        return html_table(list(self._summary()))
+    def _rows(self) -> list[tuple[str, str]]:
+        return list(self._summary())
 
     def _summary(self) -> Iterator[tuple[str, str]]:
         n_labels, n_rows = len(self.held_out), len(self.predictions)
@@ -165,6 +176,9 @@ def fit(
     outcomes: Sequence[str] | None = None,
     allow_missing: bool = False,
     accept_edits: bool = False,
+    standard_errors: str | Sequence[str] | None = None,
+    bounds: Bounds | Mapping[str, Bounds] | None = None,
+    trust_labels: bool = False,
     width: float | None = None,
 ) -> Fit:
     """Fit the plan's model to its filled sheet, with the learner and weights of its method.
@@ -175,13 +189,22 @@ def fit(
         From `plan`, `top_up` or `load`.
     labels : DataFrame, path of a CSV, TSV or xlsx file, or the result of `read`
         With the plan's ID column and `label`, or a column for each outcome, in any order. A row
-        that was measured several times appears once for each.
+        that was measured several times appears once for each. A label is a number, a limit such
+        as "<5" or ">200", or a number with its standard error, as in "15.6 ± 0.5".
     outcomes : list of str, optional
         The columns of the sheet to fit. By default the plan's, or else the sheet's new ones.
     allow_missing : bool
         Go on without some labels. The notes of the fit then say what that costs.
     accept_edits : bool
         Take the sheet's value of a feature where it differs from the plan's.
+    standard_errors : str or list of str, optional
+        The column of the sheet that holds each label's standard error; or one for each outcome.
+    bounds : pair of float or None, optional
+        The least and the greatest that a label can be; or a dict of such pairs, by outcome. By
+        default the labels may imply 0, 1 or 100, and the summary says so. None lifts a bound.
+    trust_labels : bool
+        Count every label in full. By default, one that the others contradict grossly gets a small
+        weight, and a warning names it. A mean always counts every label in full.
     width : float, optional
         For a mean: the summary says how many labels would narrow its interval to this width.
 
@@ -199,9 +222,24 @@ def fit(
         if plan.goal != MEAN:
             raise ValueError(f"`width=` is for the mean, and this plan gives {_NO_MEAN}")
     with within_limits(plan._record):
-        record, filled = plan._record.joined(labels, outcomes, allow_missing, accept_edits)
+        record, filled = plan._record.joined(
+            labels,
+            outcomes=outcomes,
+            allow_missing=allow_missing,
+            accept_edits=accept_edits,
+            standard_errors=standard_errors,
+        )
         measured = filled.measurements
-        fits = {name: outcome_of(record, measured, name, width) for name in measured.outcomes}
+        each = bounds if isinstance(bounds, Mapping) else dict.fromkeys(measured.outcomes, bounds)
+        if strays := set(each) - set(measured.outcomes):
+            raise ValueError(
+                f"`bounds=` names {listed(strays)}, but the outcomes are "
+                f"{listed(measured.outcomes)}. Name one of these."
+            )
+        fits = {
+            name: outcome_of(record, measured, name, each.get(name), trust_labels, width)
+            for name in measured.outcomes
+        }
         others = tuple(dict.fromkeys([*filled.warnings, *record.warnings]))
         warnings = (*_named(fits, "warnings"), *others)
         return Fit(

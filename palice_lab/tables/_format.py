@@ -14,6 +14,7 @@ from ._sheets import (
     LABEL,
     Candidates,
     Measurements,
+    as_labels,
     candidates_as_json,
     candidates_from_json,
     require,
@@ -21,12 +22,12 @@ from ._sheets import (
 )
 from ._target import Target
 
-FORMAT, VERSION = "palice-lab plan", 2
+FORMAT, VERSION = "palice-lab plan", 3
 
 
 def dumps(plan: Record) -> str:
-    """In version 1 if that can say it all, so that an earlier release opens what it can fit."""
-    encoding, added = plan.encoding, _added_in_version_2(plan)
+    """In the first version that can say it all, so an earlier release opens what it can fit."""
+    encoding, added = plan.encoding, _added_since_version_1(plan)
     model: dict[str, Any] = {"basis": "polynomial", "degree": encoding.degree}
     if encoding.degree is None:
         model = {"basis": "gaussian", "centers": encoding.centers, "width": encoding.width}
@@ -35,7 +36,7 @@ def dumps(plan: Record) -> str:
     is_old = plan.method != KERNEL and all("values" in column for column in table["columns"])
     fields = {
         "format": FORMAT,
-        "version": 1 if is_old and not added else 2,
+        "version": 3 if _has_doubts(plan.earlier) else 1 if is_old and not added else 2,
         "method": plan.method,
         "model": model,
         "variance": _finite_or_none(plan.variance),
@@ -56,19 +57,25 @@ def dumps(plan: Record) -> str:
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def _added_in_version_2(plan: Record) -> dict[str, Any]:
+def _added_since_version_1(plan: Record) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     earlier, target = plan.earlier, plan.target
     if plan.goal == MEAN:
         fields |= {"goal": MEAN, "n_known": plan.n_known}
     if plan.encoding.logged:
         fields["log"] = plan.encoding.logged
-    if earlier.outcomes != (LABEL,) or len(earlier.rows) > len(plan.earlier_rows):
+    if (
+        earlier.outcomes != (LABEL,)
+        or len(earlier.rows) > len(plan.earlier_rows)
+        or _has_doubts(earlier)
+    ):
         fields["measurements"] = {
             "outcomes": earlier.outcomes,
             "rows": earlier.rows,
             "values": [list(map(_finite_or_none, line)) for line in earlier.values.tolist()],
         }
+    if _has_doubts(earlier):
+        fields["measurements"]["errors_and_sides"] = earlier.labels[..., 1:]
     if target:
         fields["target"] = {
             "source": target.source,
@@ -76,6 +83,11 @@ def _added_in_version_2(plan: Record) -> dict[str, Any]:
             "values": target.values,
         }
     return fields
+
+
+def _has_doubts(measurements: Measurements) -> bool:
+    """Whether a label has a standard error, or is only a limit."""
+    return bool(measurements.labels[..., 1:].any())
 
 
 def _finite_or_none(value: float) -> float | None:
@@ -95,7 +107,7 @@ def read(path: Path) -> Record:
 
 
 def _record(data: dict[str, Any]) -> Record:
-    """Version 1 is version 2 with none of its added fields."""
+    """Each version is the next one without the fields that it added."""
     encoding = _encoding(data, candidates_from_json(data))
     n_rows, goal = len(encoding.candidates.ids), data.get("goal", PREDICT)
     require(data["method"] in pool.METHODS, "the method is unknown")
@@ -143,14 +155,16 @@ def _earlier(data: dict[str, Any], rows: np.ndarray) -> Measurements:
     labels = as_numbers(data["labels"], "labels")
     require(labels.ndim == 1 and len(labels) < len(rows), "labels does not fit rows")
     if "measurements" not in data:
-        return Measurements((LABEL,), rows[: len(labels)], labels[:, None])
+        return Measurements((LABEL,), rows[: len(labels)], as_labels(labels[:, None]))
     stored = data["measurements"]
     outcomes = stored_texts(stored["outcomes"], "outcomes")
     require(0 < len(outcomes) == len(set(outcomes)), "the outcomes are not distinct names")
     require(set(stored["rows"]) <= set(rows.tolist()), "measurements does not fit rows")
     values = np.array(stored["values"], dtype=float).reshape(len(stored["rows"]), len(outcomes))
     require(np.isfinite(values).any(axis=1).all(), "a measurement has no value")
-    return Measurements(outcomes, np.array(stored["rows"], dtype=np.intp), values)
+    labels = as_labels(values)
+    labels[..., 1:] = as_numbers(stored.get("errors_and_sides", 0), "errors_and_sides")
+    return Measurements(outcomes, np.array(stored["rows"], dtype=np.intp), labels)
 
 
 def _target(stored: dict[str, Any], encoding: Encoding) -> Target:

@@ -1,20 +1,23 @@
 """What a batch is expected to gain over random rows, by the measure of its own method."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .._checks import Floats, Indices
-from .._linalg import fit_variance
-from . import _methods
+from .._linalg import fit_variance, fixed_sample
+from ..pool import KernelModel
 from ._encoding import Encoding
+from ._methods import Steering, choose
 from ._record import MEAN, Record
 
 _RANDOM_DRAWS, _KERNEL_DRAWS = 201, 9
+_OFFERED_PER_LABEL = 3
 
 
-def variances(plan: Record) -> tuple[float, float]:
+def variances(plan: Record, models: Steering) -> tuple[float, float]:
     """Of the plan's rows, and the median for as many random ones.
 
     The median, since for least squares one unlucky draw makes the mean infinite.
@@ -29,7 +32,7 @@ def variances(plan: Record) -> tuple[float, float]:
         n_draws = np.clip(2e9 // (n_labels * encoding.n_functions**2), 3, _RANDOM_DRAWS)
     draws = [rng.choice(open_rows, len(plan.new_rows), replace=False) for _ in range(int(n_draws))]
     if plan.has_kernel:
-        planned, *random = _kernel_variances(plan, [plan.new_rows, *draws])
+        planned, *random = _kernel_variances(plan, models, [plan.new_rows, *draws])
     else:
         planned, ones = variance_of(plan, plan.rows), np.ones(n_labels)
         random = [_least_squares_variance(encoding, np.append(earlier, d), ones) for d in draws]
@@ -43,13 +46,16 @@ def variance_of(plan: Record, rows: Indices) -> float:
     return _expected_error(plan, rows)
 
 
-def further_shares(plan: Record, outcome: str, sizes: Sequence[int]) -> Floats:
+def further_shares(plan: Record, model: KernelModel, sizes: Sequence[int]) -> Floats:
     """The share of the EISD that a further batch of each size would leave."""
     if not max(sizes):
         return np.ones(len(sizes))
-    rows = _methods.choose(plan, max(sizes), np.random.default_rng(0))[0]
+    # It is only a forecast, so the batch is chosen among a few of the open rows.
+    offered = fixed_sample(plan.open_rows, _OFFERED_PER_LABEL * max(*sizes, 100))
+    plan = replace(plan, unavailable=np.setdiff1d(np.arange(len(plan.encoding.x)), offered))
+    rows = choose(plan, max(sizes), [model], np.random.default_rng(0))[0]
     rows = np.random.default_rng(0).permutation(rows) if plan.goal == MEAN else rows
-    return _shares_left(plan, outcome, [rows[:size] for size in sizes])
+    return _shares_left(plan, model, [rows[:size] for size in sizes])
 
 
 def _least_squares_variance(encoding: Encoding, rows: Indices, weights: Floats) -> float:
@@ -58,24 +64,22 @@ def _least_squares_variance(encoding: Encoding, rows: Indices, weights: Floats) 
     return fit_variance(encoding.pool.z[rows], weights, rounding)
 
 
-def _kernel_variances(plan: Record, batches: Sequence[Indices]) -> Floats:
+def _kernel_variances(plan: Record, models: Steering, batches: Sequence[Indices]) -> Floats:
     """The EISD left after each batch, in noise variances.
 
     Earlier rows are counted under the prior, and the new ones under what the labels have taught,
     so that one batch after another stays on one scale.
     """
-    if plan.goal == MEAN or not len(plan.earlier_rows):  # no label steers these
+    if not models:
         return _expected_error(plan, batches, measured=plan.earlier_rows)
-    outcomes = _methods.measured_outcomes(plan.earlier)
-    shares = np.mean([_shares_left(plan, outcome, batches) for outcome in outcomes], axis=0)
+    shares = np.mean([_shares_left(plan, model, batches) for model in models], axis=0)
     return variance_of(plan, plan.earlier_rows) * shares
 
 
-def _shares_left(plan: Record, outcome: str, batches: Sequence[Indices]) -> Floats:
-    """The share of this outcome's present EISD that each batch would leave."""
-    means = _methods.row_means(plan.earlier, outcome, len(plan.encoding.x))
-    rows = np.flatnonzero(np.isfinite(means))
-    now, *later = _expected_error(plan, [rows[:0], *batches], measured=rows, labels=means[rows])
+def _shares_left(plan: Record, model: KernelModel, batches: Sequence[Indices]) -> Floats:
+    """The share of this model's present EISD that each batch would leave."""
+    rows = plan.earlier_rows
+    now, *later = _expected_error(plan, [rows[:0], *batches], measured=rows, labels=model)
     return np.array(later) / now if now > 0 else np.ones(len(later))
 
 

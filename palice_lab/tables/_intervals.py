@@ -11,6 +11,8 @@ the easy ones, and a new row need not be one of them.
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy import linalg
@@ -18,10 +20,10 @@ from scipy.spatial.distance import cdist
 
 from .. import pool
 from .._checks import Floats, Indices
-from .._linalg import row_blocks, squared_row_norms
+from .._linalg import fixed_sample, row_blocks, squared_row_norms
 from ..design import Learner
 from ..least_squares import LeastSquares
-from ..model import LinearModel
+from ..model import Forecast, LinearModel
 from ..whitening import RankWarning
 from ._encoding import Encoding
 from ._sheets import progress_bar
@@ -36,16 +38,18 @@ _SMALL_POOL = 20  # rows for each basis function
 
 @dataclass(frozen=True, eq=False)
 class CrossValidated:
-    """A model in the basis, with intervals."""
+    """A model in the basis, which answers the same questions as a `pool.KernelModel`."""
 
     encoding: Encoding
     model: LinearModel
     held_out: Floats  # each label as predicted without its fold
-    held_out_deviation: Floats
+    held_out_std: Floats
     quantile: float
     typical: float  # the root mean square of the scaled errors
     power: float
     root: Floats  # Σ = root rootᵀ
+    bounds: tuple[float, float] = (-np.inf, np.inf)
+    scale: ClassVar[str] = "plain"
 
     @classmethod
     def fit(
@@ -93,20 +97,24 @@ class CrossValidated:
         deviation = typical * variances**power
         return cls(encoding, model, held_out, deviation, quantile, typical, power, _root(z))
 
-    def interval(self, x: Floats) -> tuple[Floats, Floats]:
-        center, half_width = self.model.predict(x), self.quantile * self._inflation(x)
-        return center - half_width, center + half_width
+    @property
+    def coefficients(self) -> Floats:
+        return self.model.coefficients
 
-    def deviation(self, x: Floats) -> Floats:
-        return self.typical * self._inflation(x)
+    @property
+    def label_weights(self) -> Floats:
+        return np.ones(len(self.held_out))
 
-    def _inflation(self, x: Floats) -> Floats:
-        return (1 + squared_row_norms(self.encoding.whitened(x) @ self.root)) ** self.power
+    @cached_property
+    def relevances(self) -> Floats:
+        return pool.relevances(self.model.predict, self.encoding.pool)
 
-
-def sample_of(rows: Indices, size: int = _SAMPLE_ROWS) -> Indices:
-    """At random, since a stride could fall in step with a grid. The same every time."""
-    return np.random.default_rng(0).choice(rows, size, replace=False) if len(rows) > size else rows
+    def forecast(self, x: Floats) -> Forecast:
+        center = self.model.predict(x)
+        inflation = (1 + squared_row_norms(self.encoding.whitened(x) @ self.root)) ** self.power
+        ends = center + self.quantile * inflation * np.array([[0], [-1], [1]])
+        prediction, lower, upper = ends.clip(*self.bounds)
+        return Forecast(prediction, lower, upper, self.typical * inflation)
 
 
 def _root(z: Floats) -> Floats:
@@ -122,7 +130,7 @@ def _likelihood_cost(errors: Floats, scales: Floats) -> float:
 
 def _shares(x: Floats, rows: Indices) -> Floats:
     """Two thirds by how much of the table is nearest to each row. A third equally, for calm."""
-    sample, measured = x[sample_of(np.arange(len(x)))], x[rows]
+    sample, measured = fixed_sample(x, _SAMPLE_ROWS), x[rows]
     blocks = row_blocks(len(sample), len(rows))
     nearest = np.concatenate([cdist(sample[block], measured).argmin(axis=1) for block in blocks])
     return 2 * np.bincount(nearest, minlength=len(rows)) / len(sample) + 1 / len(rows)

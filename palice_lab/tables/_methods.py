@@ -3,15 +3,18 @@
 import warnings
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from .. import Polynomial, pool
 from .._checks import Floats, Indices
 from ..whitening import RankWarning
+from ._predictors import kernel_model
 from ._record import KERNEL, MEAN, PREDICT, ROBUST, SPREAD, Record
-from ._sheets import Measurements, listed, progress_bar
+from ._sheets import listed, progress_bar
+
+Steering: TypeAlias = list[pool.KernelModel]
 
 
 def method_for(goal: str, method: str | None) -> str:
@@ -47,7 +50,17 @@ def check(plan: Record) -> None:
         )
 
 
-def choose(plan: Record, budget: int, rng: np.random.Generator) -> tuple[Indices, Floats]:
+def steering(plan: Record) -> Steering:
+    """The model of each outcome so far, if the method's picks depend on the labels."""
+    if not pool.METHODS[plan.method].uses_labels:
+        return []
+    outcomes = map(plan.earlier.of, plan.earlier.outcomes)
+    return [kernel_model(plan.encoding, each) for each in outcomes if not each.sides.all()]
+
+
+def choose(
+    plan: Record, budget: int, models: Steering, rng: np.random.Generator
+) -> tuple[Indices, Floats]:
     """`budget` new rows, and the weights of the earlier rows and of these."""
     encoding, traits, n_earlier = plan.encoding, pool.METHODS[plan.method], len(plan.earlier_rows)
     options: dict[str, Any] = {"unavailable": plan.unavailable, "rng": rng}
@@ -63,8 +76,8 @@ def choose(plan: Record, budget: int, rng: np.random.Generator) -> tuple[Indices
             options["progress"] = bar.update
         method = partial(traits.function, encoding.pool, encoding.pool.basis, **options)
         try:
-            if traits.uses_labels and n_earlier:
-                rows = _steered(plan, method, budget)
+            if models:
+                rows = _steered(plan.earlier_rows, models, method, budget)
                 return rows[n_earlier:], np.ones(len(rows))
             design = method(budget, measured=plan.earlier_rows)
         except ValueError as error:
@@ -72,13 +85,11 @@ def choose(plan: Record, budget: int, rng: np.random.Generator) -> tuple[Indices
     return np.asarray(design.indices)[n_earlier:], design.weights
 
 
-def _steered(plan: Record, method: Callable[..., Any], budget: int) -> Indices:
+def _steered(rows: Indices, models: Steering, method: Callable[..., Any], budget: int) -> Indices:
     """Each outcome in turn chooses an equal part, knowing the rows that the others chose."""
-    rows, outcomes = plan.earlier_rows, measured_outcomes(plan.earlier)
-    for outcome, part in zip(outcomes, np.array_split(range(budget), len(outcomes)), strict=True):
+    for model, part in zip(models, np.array_split(range(budget), len(models)), strict=True):
         if len(part):
-            labels = row_means(plan.earlier, outcome, len(plan.encoding.x))[rows]
-            rows = method(len(part), measured=rows, labels=labels).indices
+            rows = method(len(part), measured=rows, labels=model).indices
     return rows
 
 
@@ -90,14 +101,3 @@ def _draw(plan: Record, budget: int, options: dict[str, Any]) -> tuple[Indices, 
     weights = np.ones(len(earlier) + budget)
     weights[plan.n_known :] = (len(x) - plan.n_known) / (len(weights) - plan.n_known)
     return np.asarray(design.indices)[len(earlier) :], weights
-
-
-def measured_outcomes(measurements: Measurements) -> list[str]:
-    return [name for name in measurements.outcomes if len(measurements.of(name)[0])]
-
-
-def row_means(measurements: Measurements, outcome: str, n_rows: int) -> Floats:
-    """The mean label of every row of the table, or NaN."""
-    rows, y = measurements.of(outcome)
-    with np.errstate(invalid="ignore"):
-        return np.bincount(rows, y, n_rows) / np.bincount(rows, minlength=n_rows)

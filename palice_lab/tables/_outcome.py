@@ -3,27 +3,33 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .. import estimate
 from .._checks import Floats, Indices
-from .._display import html_table, text_table
-from . import _gain, _limits, _mean, _methods, _predictors, _suspects, _words
+from .._display import Shown
+from .._linalg import fixed_sample
+from ..model import Forecast
+from ..pool import KernelModel
+from . import _gain, _limits, _mean, _predictors, _suspects, _words
 from ._intervals import N_FOLDS
-from ._record import MEAN, Record
-from ._sheets import LABEL, Measurements, listed
+from ._record import KERNEL, MEAN, Record
+from ._sheets import LABEL, Labels, Measurements, listed
 from ._words import rounded
 
+LABEL_IS = "label is"
 _FEW_LABELS = 10
+_TARGET_ROWS = 5_000
 MAX_COEFFICIENTS_SHOWN = 100
 _MAX_FURTHER = 200
 _LEAST_SHARE_SHOWN = 0.02  # in a spectrum, no single column matters
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Outcome:
+class Outcome(Shown):
     """The fit of one measured quantity, as in `Fit.outcomes`. It prints as a summary.
 
     Attributes
@@ -37,54 +43,65 @@ class Outcome:
     name: str
     mean: estimate.Mean | None
     _plan: Record
-    _rows: Indices  # one for each label, so a row may repeat
-    _y: Floats
-    _predictor: _predictors.Predictor
+    _labels: Labels
+    _model: _predictors.Model
     _width: float | None  # that the user would like the mean's interval to have
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """For every candidate: the ID, `prediction`, the 90% interval for a new label from `lower`
         to `upper`, and the `label` if it was measured, or the mean of its replicates."""
-        encoding, candidates = self._plan.encoding, self._plan.encoding.candidates
-        return pd.DataFrame(
-            {candidates.id_name: candidates.id_values()}
-            | _predictors.predictions(self._predictor, encoding, encoding.x)
-            | {LABEL: self._means}
+        candidates, labels = self._plan.encoding.candidates, self._labels
+        means, sides = (
+            labels.by_row(each, len(candidates.ids)) for each in (labels.y, labels.sides)
         )
+        ids = {candidates.id_name: candidates.id_values()}
+        return pd.DataFrame(ids | _columns(self._forecast) | {LABEL: means} | _sides(sides))
 
     @cached_property
     def held_out(self) -> pd.DataFrame:
         """For every measurement: the ID, the `label`, and its `prediction` without that row."""
-        candidates = self._plan.encoding.candidates
-        ids = {candidates.id_name: candidates.id_values()[self._rows]}
-        found = ids | {LABEL: self._y, "prediction": self._predictor.held_out}
-        return pd.DataFrame(found, index=self._rows).sort_index(kind="stable")
+        candidates, labels = self._plan.encoding.candidates, self._labels
+        found = {candidates.id_name: candidates.id_values()[labels.rows], LABEL: labels.y}
+        found |= {"prediction": self._model.held_out} | _sides(labels.sides)
+        if (self._model.label_weights < 1).any():
+            found["label weight"] = self._model.label_weights
+        return pd.DataFrame(found, index=labels.rows).sort_index(kind="stable")
 
     @cached_property
     def coefficients(self) -> pd.Series:
         """In the table's units. For `kernel_eisd`, the best fit in the basis to the predictions."""
-        return self._plan.encoding.in_user_units(self._formula)
+        encoding, predicted = self._plan.encoding, self._forecast.prediction
+        has_own = not self._plan.has_kernel  # the kernel's would predict every row once more
+        return encoding.in_user_units(
+            self._model.coefficients if has_own else encoding.best_fit(predicted)
+        )
 
     @cached_property
     def importance(self) -> pd.Series:
-        """Each feature's share in how far the predictions move when its values are shuffled."""
-        return _predictors.importance(self._formula, self._plan.encoding, self._predictor)
+        """Each feature's share in the mean squared change of the predictions if it is shuffled."""
+        places, of_columns = self._plan.encoding.places, self._model.relevances
+        shares = {name: of_columns[place].sum() for name, place in places.items()}
+        return pd.Series(shares, name="importance").sort_values(ascending=False, kind="stable")
 
     @property
     def cv_error(self) -> float:
-        """The root mean squared error of `held_out`."""
-        return float(np.sqrt(np.mean((self._y - self._predictor.held_out) ** 2)))
+        """The root mean squared error of `held_out`, without limits and slips."""
+        return _root_mean_square((self._labels.y - self._model.held_out)[self._is_plain])
 
     @cached_property
     def table_error(self) -> float:
         """The root mean squared error to expect at a new row like those of the table."""
-        return _predictors.new_row_error(self._predictor, self._plan.encoding.x, self._rows)
+        # A measured row stands for a new one only if its own labels are left out.
+        stds = self._forecast.std.copy()
+        stds[self._labels.rows] = self._model.held_out_std
+        return _root_mean_square(stds)
 
     @property
     def noise(self) -> float | None:
         """The standard deviation between replicates of one row, or None if there are none."""
-        squares = np.sum((self._y - self._means[self._rows]) ** 2)
+        plain = self._labels.where(self._is_plain)
+        squares = np.sum((plain.y - plain.by_row(plain.y, 0)[plain.rows]) ** 2)
         return float(np.sqrt(squares / self._n_repeats)) if self._n_repeats else None
 
     @cached_property
@@ -95,14 +112,15 @@ class Outcome:
         """
         plan, n_rows = self._plan, len(self._measured)
         unavailable = np.setdiff1d(np.append(plan.unavailable, plan.rows), self._measured)
-        after = replace(plan, earlier=self._measurements, unavailable=unavailable, n_known=0)
+        measured = Measurements((self.name,), self._measured, np.zeros((n_rows, 1, 3)))
+        after = replace(plan, earlier=measured, unavailable=unavailable, n_known=0)
         most = min(n_rows, _MAX_FURTHER, _limits.possible_budgets(after)[1])
         sizes = sorted({0, max(most, 0) // 2, max(most, 0)})
         error = self._target_error or self.table_error
-        if isinstance(self._predictor, _predictors.Posterior):
+        if isinstance(self._model, KernelModel):
             # Rows differ in ways that no feature shows, so more stays than the replicates' noise.
-            noise = max(self._predictor.model.noise, self.noise or 0)
-            shares = _gain.further_shares(after, self.name, sizes)
+            noise = max(self._model.noise, self.noise or 0)
+            shares = _gain.further_shares(after, self._model, sizes)
         else:  # error² = σ²(1 + J), where σ² includes the model's misfit, and J falls as 1/n
             noise, shares = error / np.sqrt(1 + self._variance), n_rows / np.add(n_rows, sizes)
         floor = min(noise, error) ** 2
@@ -122,7 +140,8 @@ class Outcome:
     def in_words(self) -> dict[str, str]:
         """The mean, the error, the noise and a further batch, as paragraphs under headings."""
         words = {"Mean": _mean.in_words(self.mean, self._width)} if self.mean else {}
-        words["Error"] = _words.on_error(self.table_error, float(np.std(self._y)), self._reach)
+        spread = float(np.std(self._labels.y[self._is_plain]))
+        words["Error"] = _words.on_error(self.table_error, spread, self._reach)
         lines = dict(self.summary())
         if "noise" in lines:
             words["Noise"] = f"The noise is {lines['noise']}"
@@ -134,34 +153,26 @@ class Outcome:
         """The figures, as pairs of a name and a text."""
         return list(self._figures())
 
-    def __repr__(self) -> str:
-        return text_table([("Outcome", self.name), *lines_of(self)])
-
-    def _repr_html_(self) -> str:
-        return html_table([("Outcome", self.name), *lines_of(self)])
+    def _rows(self) -> list[tuple[str, str]]:
+        return [("Outcome", self.name), *lines_of(self)]
 
     @cached_property
-    def _formula(self) -> Floats:
-        """The coefficients of the encoding's own functions."""
-        if self._plan.has_kernel:
-            return self._plan.encoding.project(self.predictions["prediction"].to_numpy())
-        return self._predictor.model.coefficients
+    def _forecast(self) -> Forecast:
+        return _predictors.forecast(self._model, self._plan.encoding, self._plan.encoding.x)
 
-    @cached_property
-    def _measurements(self) -> Measurements:
-        return Measurements((self.name,), self._rows, self._y[:, None])
-
-    @cached_property
-    def _means(self) -> Floats:
-        return _methods.row_means(self._measurements, self.name, len(self._plan.encoding.x))
+    @property
+    def _is_plain(self) -> np.ndarray:
+        """Which labels are numbers that count in full."""
+        return (self._labels.sides == 0) & (self._model.label_weights == 1)
 
     @property
     def _measured(self) -> Indices:
-        return self._measurements.distinct_rows
+        return np.unique(self._labels.rows)
 
     @property
     def _n_repeats(self) -> int:
-        return len(self._rows) - len(self._measured)
+        rows = self._labels.rows[self._is_plain]
+        return len(rows) - len(set(rows))
 
     @cached_property
     def _variance(self) -> float:
@@ -169,8 +180,9 @@ class Outcome:
 
     @cached_property
     def _target_error(self) -> float | None:
-        target = self._plan.target
-        return _predictors.error_at(self._predictor, target.x) if target else None
+        if not (target := self._plan.target):
+            return None
+        return _root_mean_square(self._model.forecast(fixed_sample(target.x, _TARGET_ROWS)).std)
 
     @property
     def _reach(self) -> float:
@@ -186,9 +198,12 @@ class Outcome:
         if self._target_error is not None:
             yield "error at the target", f"about {rounded(self._target_error)}"
         yield "90% intervals", f"typically +/- {rounded(self._reach)}"
-        fitted = self._predictor
-        if isinstance(fitted, _predictors.Posterior) and (scale := fitted.model.scale) != "plain":
+        if (scale := self._model.scale) != "plain":
             yield "scale", f"the labels are modelled as their {scale}s, and given in your units"
+        if np.isfinite(self._model.bounds).any():
+            yield "bounds", _words.on_bounds(*self._model.bounds)
+        if self._labels.sides.any():
+            yield "limits", _words.on_limits(self._labels.sides, self._plan.has_kernel)
         if self.noise is not None:
             yield "noise", _words.on_noise(self.noise, self._n_repeats, self.table_error)
         if len(self.importance) > 1 and self.importance.max() >= _LEAST_SHARE_SHOWN:
@@ -214,13 +229,15 @@ class Outcome:
                 f"{n_lost:,} of the plan's rows went without a label, so the interval for the "
                 "mean may no longer hold. It does only if they failed by pure chance."
             )
-        labels, fitted = (encoding.candidates.ids, self._rows, self._y), self._predictor
-        yield from _suspects.far_from_the_model(*labels, fitted.held_out, fitted.held_out_deviation)
-        yield from _suspects.far_from_their_replicates(*labels)
+        ids, labels = encoding.candidates.ids, self._labels
+        yield from _suspects.far_from_the_model(ids, labels, self._model, bool(self.mean))
+        yield from _suspects.far_from_their_replicates(ids, labels.where(self._is_plain))
+        if labels.standard_errors.any() and not plan.has_kernel:
+            yield f"The standard errors are not used by {plan.method}, only by {KERNEL}."
         if self._variance == np.inf:
             yield "The labels cannot determine every coefficient, so some are only guesses."
         for column in encoding.numeric:
-            if np.allclose(column.values[self._rows], self._y, atol=0):
+            if np.allclose(column.values[labels.rows], labels.y, atol=0):
                 yield (
                     f"The labels equal the feature {column.name!r}, so the fit only copies it. If "
                     f"it is the outcome, plan again with `exclude={[column.name]!r}`."
@@ -237,7 +254,7 @@ class Outcome:
             )
         if plan.has_kernel:
             for column in plan.encoding.categorical:
-                unseen = np.setdiff1d(column.values, column.values[self._rows]).astype(int)
+                unseen = np.setdiff1d(column.values, column.values[self._measured]).astype(int)
                 if len(unseen):
                     names = listed(column.categories[code] for code in unseen)
                     yield f"No label has {column.name!r} {names}: predictions there are guesses."
@@ -245,9 +262,16 @@ class Outcome:
             yield from self.mean.notes
 
 
-def outcome_of(plan: Record, measurements: Measurements, name: str, width: float | None) -> Outcome:
-    rows, y = measurements.of(name)
-    measured, of = np.unique(rows), f" of {name!r}" * (len(measurements.outcomes) > 1)
+def outcome_of(
+    plan: Record,
+    measurements: Measurements,
+    name: str,
+    bounds: Any,
+    trust_labels: bool,
+    width: float | None,
+) -> Outcome:
+    labels = measurements.of(name)
+    measured, of = np.unique(labels.rows), f" of {name!r}" * (len(measurements.outcomes) > 1)
     if len(measured) < 2 or (plan.is_least_squares and _gain.variance_of(plan, measured) == np.inf):
         wanted = "a model"
         if plan.is_least_squares:
@@ -258,15 +282,27 @@ def outcome_of(plan: Record, measurements: Measurements, name: str, width: float
             + " To fit the others, name them with `outcomes=`."
             * bool(of)
         )
-    mean = None
-    if plan.goal == MEAN:
-        means = _methods.row_means(measurements, name, len(plan.encoding.x))
-        mean = _mean.mean_of(plan, measured, means[measured])
-    return Outcome(name, mean, plan, rows, y, _predictors.fitted(plan, rows, y), width)
+    model = _predictors.fitted(plan, labels, bounds, trust_labels)
+    mean = _mean.mean_of(plan, labels, model) if plan.goal == MEAN else None
+    return Outcome(name, mean, plan, labels, model, width)
 
 
 def predict(outcome: Outcome, x: Floats) -> dict[str, Floats]:
-    return _predictors.predictions(outcome._predictor, outcome._plan.encoding, x)
+    return _columns(_predictors.forecast(outcome._model, outcome._plan.encoding, x))
+
+
+def _columns(forecast: Forecast) -> dict[str, Floats]:
+    return {"prediction": forecast.prediction, "lower": forecast.lower, "upper": forecast.upper}
+
+
+def _sides(sides: Floats) -> dict[str, Any]:
+    """A column that marks the labels that are only limits, if there are any."""
+    words = np.select([sides < 0, sides > 0], ["below", "above"], "")
+    return {LABEL_IS: words} if any(words) else {}
+
+
+def _root_mean_square(values: Floats) -> float:
+    return float(np.sqrt(np.mean(values**2)))
 
 
 def lines_of(outcome: Outcome) -> Iterator[tuple[str, str]]:

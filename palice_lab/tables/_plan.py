@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .._display import html_table, text_table
+from .._display import Shown
 from . import _format
 from ._record import Record
 from ._report import page
@@ -20,7 +20,7 @@ _OUR_PAGE = b'<meta name="generator" content="palice-lab">'
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Plan:
+class Plan(Shown):
     """What `plan` returns. It prints as a summary: the columns used, and the expected gain.
 
     Attributes
@@ -112,13 +112,7 @@ class Plan:
             raise FileExistsError(f"{folder} is a file. Name a new folder.")
         refuse_existing([Path(folder, PLAN_FILE), Path(folder, SHEET_FILE)])
 
-    def __repr__(self) -> str:
-        return text_table(self._summary())
-
-    def _repr_html_(self) -> str:
-        return html_table(self._summary())
-
-    def _summary(self) -> list[tuple[str, str]]:
+    def _rows(self) -> list[tuple[str, str]]:
         return self._record.summary() + [("warning", text) for text in self.warnings]
 
 

@@ -133,6 +133,7 @@ def top_up(
     outcomes: Sequence[str] | None = None,
     allow_missing: bool = False,
     accept_edits: bool = False,
+    standard_errors: str | Sequence[str] | None = None,
     rng: Seed = None,
 ) -> Plan:
     """Plan more rows after those of an earlier plan. By default, its labels steer the choice.
@@ -150,7 +151,7 @@ def top_up(
         As for `plan`, but a target must be a table. By default those of the earlier plan.
     method : str, optional
         As for `plan`. It must be one that can add to measured rows.
-    outcomes, accept_edits : optional
+    outcomes, accept_edits, standard_errors : optional
         As for `fit`.
     allow_missing : bool
         Go on without some labels. Their rows count as impossible to measure.
@@ -165,7 +166,13 @@ def top_up(
     first, goal = earlier._record, earlier.goal if goal is None else goal
     method = _methods.method_for(goal, method)
     with _limits.within_limits(replace(first, method=method, goal=goal)):
-        first, filled = first.joined(labels, outcomes, allow_missing, accept_edits)
+        first, filled = first.joined(
+            labels,
+            outcomes=outcomes,
+            allow_missing=allow_missing,
+            accept_edits=accept_edits,
+            standard_errors=standard_errors,
+        )
         aim = first.target if goal == PREDICT else None
         if marks_column(target, [column.name for column in first.encoding.candidates.columns]):
             raise ValueError(f"A top-up aims at a table, not at the column {target!r}. Pass one.")
@@ -224,7 +231,8 @@ def gain_curve(
 def _with_batch(setting: Record, budget: int, rng: np.random.Generator) -> Record:
     _methods.check(setting)
     _limits.check_budget(setting, budget)
-    new_rows, weights = _methods.choose(setting, budget, rng)
+    models = _methods.steering(setting)
+    new_rows, weights = _methods.choose(setting, budget, models, rng)
     record = replace(setting, new_rows=new_rows, weights=weights)
-    variance, random_variance = _gain.variances(record)
+    variance, random_variance = _gain.variances(record, models)
     return replace(record, variance=variance, random_variance=random_variance)

@@ -1,100 +1,50 @@
-"""A fitted model with its uncertainty, whichever the method, and what can be read from it."""
+"""Fit the model of a plan's method to one outcome's labels."""
 
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import replace
+from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from .. import pool
-from .._checks import Floats, Indices
+from .._checks import Floats, as_bounds
 from .._linalg import row_blocks
+from ..model import Forecast
 from ._encoding import Encoding
-from ._intervals import LEVEL, CrossValidated, sample_of
+from ._intervals import CrossValidated
 from ._record import Record
-from ._sheets import progress_bar
+from ._sheets import Labels, progress_bar
 
-_SHUFFLED_ROWS, _SHUFFLED_FEATURES = 400, 60
-
-
-@dataclass(frozen=True, eq=False)
-class Posterior:
-    """A model of `pool.KernelLearner`, which brings its own intervals."""
-
-    model: pool.KernelModel
-
-    @property
-    def held_out(self) -> Floats:
-        return self.model.held_out
-
-    @property
-    def held_out_deviation(self) -> Floats:
-        return self.model.held_out_std
-
-    def interval(self, x: Floats) -> tuple[Floats, Floats]:
-        return self.model.interval(x, LEVEL)
-
-    def deviation(self, x: Floats) -> Floats:
-        return self.model.std(x, noise=True)
+# Both answer the same questions: forecast, held_out, held_out_std, label_weights, bounds, scale,
+# relevances and coefficients.
+Model: TypeAlias = pool.KernelModel | CrossValidated
 
 
-# `deviation` is the root mean squared error to expect for a new label at x.
-Predictor: TypeAlias = Posterior | CrossValidated
-
-
-def fitted(plan: Record, rows: Indices, y: Floats) -> Predictor:
-    """From the labels y of these rows, which may repeat."""
-    encoding = plan.encoding
+def fitted(plan: Record, labels: Labels, bounds: Any, trust_labels: bool) -> Model:
+    encoding, rows, y = plan.encoding, labels.rows, labels.y
     if plan.has_kernel:
-        return Posterior(encoding.kernel_learner.fit(encoding.x[rows], y))
+        return kernel_model(encoding, labels, bounds=bounds, trust_labels=trust_labels)
+    if labels.sides.any():  # least squares needs numbers. The summary says where these come from
+        guess = kernel_model(encoding, labels, bounds=bounds).predict(encoding.x[rows])
+        y = np.where(labels.sides * (guess - y) > 0, guess, y)
     weights = plan.weights_of(rows)
     if plan.is_weighted:  # a weight says how much of the table a row stands for, repeated or not
         weights = weights / np.bincount(rows)[rows]
-    return CrossValidated.fit(encoding, pool.METHODS[plan.method].learner, rows, y, weights)
+    model = CrossValidated.fit(encoding, pool.METHODS[plan.method].learner, rows, y, weights)
+    return model if bounds is None else replace(model, bounds=as_bounds(bounds, labels.y))
 
 
-def predictions(predictor: Predictor, encoding: Encoding, x: Floats) -> dict[str, Floats]:
-    found = np.empty((3, len(x)))
+def kernel_model(encoding: Encoding, labels: Labels, **options: Any) -> pool.KernelModel:
+    return encoding.kernel_learner.fit(
+        encoding.x[labels.rows],
+        labels.y,
+        standard_errors=labels.standard_errors,
+        censored=labels.sides,
+        rows=labels.rows,
+        **options,
+    )
+
+
+def forecast(model: Model, encoding: Encoding, x: Floats) -> Forecast:
     blocks = row_blocks(len(x), max(encoding.n_inputs, encoding.n_functions))
-    for block in progress_bar("predicting", len(x), blocks):
-        found[:, block] = predictor.model.predict(x[block]), *predictor.interval(x[block])
-    return dict(zip(("prediction", "lower", "upper"), found, strict=True))
-
-
-def new_row_error(predictor: Predictor, x: Floats, rows: Indices) -> float:
-    """The root mean squared error at a new row that is drawn as the table's rows were.
-
-    It may be like a measured row, whose error without its own label counts here, or like another.
-    """
-    counts = np.bincount(rows, minlength=len(x))
-    total = np.sum(predictor.held_out_deviation**2 / counts[rows])
-    if len(others := np.flatnonzero(counts == 0)):
-        total += len(others) * np.mean(predictor.deviation(x[sample_of(others)]) ** 2)
-    return float(np.sqrt(total / len(x)))
-
-
-def error_at(predictor: Predictor, x: Floats) -> float:
-    return float(np.sqrt(np.mean(predictor.deviation(x[sample_of(np.arange(len(x)))]) ** 2)))
-
-
-def importance(formula: Floats, encoding: Encoding, predictor: Predictor) -> pd.Series:
-    """Each feature's share in how far the predictions move when its values are shuffled.
-
-    Among many features, the formula in the basis stands in for the model, which is slower.
-    """
-    places, rng = encoding.places, np.random.default_rng(0)
-    x, others = encoding.x[rng.integers(len(encoding.x), size=(2, _SHUFFLED_ROWS))]
-    is_wide = len(places) > _SHUFFLED_FEATURES
-    predict = (lambda x: encoding(x) @ formula) if is_wide else predictor.model.predict
-    before, moves = predict(x), []
-    for place in places.values():
-        if is_wide and encoding.degree == 1 and place.stop <= len(encoding.numeric):
-            change = formula[place.stop] * (others[:, place] - x[:, place])  # after the constant
-        else:
-            shuffled = x.copy()
-            shuffled[:, place] = others[:, place]
-            change = predict(shuffled) - before
-        moves.append(np.std(change))
-    total = sum(moves) if max(moves) > 1e-12 * np.abs(before).max() else np.inf  # mere rounding
-    shares = pd.Series(np.divide(moves, total), index=list(places), name="importance")
-    return shares.sort_values(ascending=False, kind="stable")
+    shown = progress_bar("predicting", len(x), blocks)
+    return Forecast(*np.hstack([model.forecast(x[block]) for block in shown]))

@@ -1,7 +1,8 @@
 """All that a plan knows, and its summary."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -82,19 +83,10 @@ class Record:
         order = np.argsort(self.rows)
         return self.weights[order[np.searchsorted(self.rows, rows, sorter=order)]]
 
-    def joined(
-        self, sheet: Source, outcomes: Sequence[str] | None, allow_missing: bool, accept_edits: bool
-    ) -> tuple["Record", Filled]:
+    def joined(self, sheet: Source, **options: Any) -> tuple["Record", Filled]:
         """This plan, with any cells that the sheet corrects, and all its measurements."""
-        filled = join(
-            self.encoding.candidates,
-            self.new_rows,
-            self.earlier,
-            as_table(sheet, "labels"),
-            outcomes=outcomes,
-            allow_missing=allow_missing,
-            accept_edits=accept_edits,
-        )
+        sheet = as_table(sheet, "labels")
+        filled = join(self.encoding.candidates, self.new_rows, self.earlier, sheet, **options)
         if filled.candidates is self.encoding.candidates:
             return self, filled
         encoding = replace(self.encoding, candidates=filled.candidates)
@@ -123,7 +115,8 @@ class Record:
         if encoding.logged:
             yield "in logarithms", listed(encoding.logged)
         yield "model", "a smooth function on a trend of " * self.has_kernel + str(encoding)
-        if not (self.has_kernel and encoding.is_large) and (dropped := encoding.whitened.dropped):
+        is_in_use = not self.has_kernel or encoding.pool.has_rows_to_spare
+        if is_in_use and (dropped := encoding.whitened.dropped):
             names = encoding.names()
             yield "redundant", f"{listed(names[i] for i in dropped)}: fixed at 0"
         if self.is_weighted and self.goal == PREDICT:

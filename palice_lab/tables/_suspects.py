@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from .._checks import Floats, Indices
+from ._predictors import Model
+from ._sheets import Labels
 from ._words import rounded
 
 _ENOUGH_ROWS = 10
@@ -16,24 +17,35 @@ _AT_MOST = 3
 
 
 def far_from_the_model(
-    ids: Sequence[str], rows: Indices, y: Floats, held_out: Floats, deviation: Floats
+    ids: Sequence[str], labels: Labels, model: Model, has_mean: bool
 ) -> Iterator[str]:
-    errors = np.abs(y - held_out)
-    if len(set(rows)) < _ENOUGH_ROWS or not deviation.all():
+    """Every label that the model took for a slip, and the worst of those that it still counts."""
+    rows, y, held_out, weights = labels.rows, labels.y, model.held_out, model.label_weights
+    errors, is_plain = np.abs(y - held_out), labels.sides == 0
+    if (len(set(rows)) < _ENOUGH_ROWS and weights.min() == 1) or not model.held_out_std.all():
         return
-    usual = deviation * 1.48 * np.median(errors / deviation)
+    usual = model.held_out_std * 1.48 * np.median((errors / model.held_out_std)[is_plain])
+    usual = np.hypot(usual, labels.standard_errors)
     mended = np.abs(y[:, None] * _SLIPS - held_out[:, None]).min(axis=1)
-    is_slip = (errors > _FAR_FOR_A_SLIP * usual) & (mended < np.maximum(_NEAR * usual, errors / 10))
-    is_far = (is_slip | (errors > _FAR * usual)) & (errors > _MATERIAL * y.std())
-    for line in sorted(np.flatnonzero(is_far), key=lambda line: -errors[line])[:_AT_MOST]:
-        yield (
+    is_typo = (errors > _FAR_FOR_A_SLIP * usual) & (mended < np.maximum(_NEAR * usual, errors / 10))
+    is_far = (is_typo | (errors > _FAR * usual)) & (errors > _MATERIAL * y.std()) & is_plain
+    worst = sorted(np.flatnonzero(is_far & (weights == 1)), key=lambda line: -errors[line])
+    for line in [*np.flatnonzero(weights < 1), *worst[:_AT_MOST]]:
+        found = (
             f"The label {y[line]:g} of {ids[rows[line]]!r} is far from the "
-            f"{rounded(held_out[line])} that the other rows predict. Check "
-            f"{'its sign and decimal mark' if is_slip[line] else 'it'}: if it is right, leave it."
+            f"{rounded(held_out[line])} that the other rows predict"
         )
+        check = f"Check {'its sign and decimal mark' if is_typo[line] else 'it'}: if it is right,"
+        if weights[line] == 1:
+            yield f"{found}. {check} leave it."
+        else:
+            where = " in the predictions, and its full weight in the mean" * has_mean
+            weight = f"so it got the weight {weights[line]:.1g}{where}"
+            yield f"{found}, {weight}. {check} pass `trust_labels=True`."
 
 
-def far_from_their_replicates(ids: Sequence[str], rows: Indices, y: Floats) -> Iterator[str]:
+def far_from_their_replicates(ids: Sequence[str], labels: Labels) -> Iterator[str]:
+    rows, y = labels.rows, labels.y
     distinct, counts = np.unique(rows, return_counts=True)
     groups = {row: y[rows == row] for row in distinct[counts > 1].tolist()}
     ranges = {row: np.ptp(labels) for row, labels in groups.items()}

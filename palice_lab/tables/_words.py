@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from .._checks import Floats
+
 _FEW_REPEATS = 5
 
 
@@ -26,6 +28,25 @@ def on_error(error: float, spread: float, half_width: float) -> str:
         f"intervals, which reach about {rounded(half_width)} to either side. For comparison, the "
         f"labels so far have a standard deviation of {rounded(spread)}."
     )
+
+
+def on_bounds(lower: float, upper: float) -> str:
+    ends = [
+        f"{side} {end:g}"
+        for side, end in [("below", lower), ("above", upper)]
+        if math.isfinite(end)
+    ]
+    return (
+        f"no prediction or interval goes {' or '.join(ends)}. Labels that crowd 0, 1 or 100 and "
+        "never cross it imply a bound. `bounds=` sets them, and `bounds=(None, None)` lifts them"
+    )
+
+
+def on_limits(sides: Floats, has_kernel: bool) -> str:
+    counts = {"below": int((sides < 0).sum()), "above": int((sides > 0).sum())}
+    used = " and ".join(f"{count:,} as {side} a limit" for side, count in counts.items() if count)
+    guessed = ". This method needs numbers, so the kernel learner's predictions stand in for them"
+    return f"of {len(sides):,} labels, the fit uses {used}{guessed * (not has_kernel)}"
 
 
 def on_noise(noise: float, n_repeats: int, error: float) -> str:

@@ -22,7 +22,7 @@ def traits(request):
 
 
 def test_the_table_holds_every_method():
-    assert set(pool.METHODS) == {name for name in pool.__all__ if name.islower()}
+    assert set(pool.METHODS) == {name for name in pool.__all__ if name.islower()} - {"relevances"}
 
 
 def test_the_table_agrees_with_the_signature(traits):
@@ -57,7 +57,7 @@ def test_measured_rows_count_or_are_refused_with_the_reason(traits):
     design = call()  # one row alone could not determine a plane
     assert design.indices[:5].tolist() == [7, 2, 40, 13, 21]
     assert len(set(design.indices)) == 6
-    assert np.std(design.fit(Y[design.indices]).predict(X) - Y) < 0.1 * np.std(Y)
+    assert_allclose(design.fit(Y[design.indices]).predict(X), Y, atol=0.3)
 
 
 @pytest.mark.parametrize("rows", [[60], [1, 1], [0.5]])
@@ -89,9 +89,7 @@ def test_a_prepared_pool_is_checked_expanded_and_whitened_once(traits, monkeypat
     prepared = pool.Pool(X, LINE)
     designs = [traits.function(prepared, LINE, budget, rng=0) for budget in (10, 20)]
     traits.learner(prepared)
-    assert calls.count("as_inputs") == calls.count("_whiten") == 1
-    # The kernel takes the basis along with its other features, at the rows that it looks at.
-    assert calls.count("expand") == 1 or traits.function is pool.kernel_eisd
+    assert calls.count("as_inputs") == calls.count("_whiten") == calls.count("expand") == 1
     assert_array_equal(designs[0].indices, traits.function(X, LINE, 10, rng=0).indices)
     with pytest.raises(ValueError, match="another basis"):
         traits.function(prepared, Polynomial(2), 10)

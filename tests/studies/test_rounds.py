@@ -101,12 +101,10 @@ def defaults_at_first(x_pool, basis, n_train, *, measured=None, labels=None, rng
     return any_keywords(x_pool, basis, n_train, measured=[] if measured is None else measured)
 
 
+@pool.Traits.declare(needs_labels=True, takes_pool=False)
 def asks_for_labels(x_pool, basis, n_train, *, measured=(), labels=None, rng):
     assert labels is not None
     return any_keywords(x_pool, basis, n_train, measured=measured)
-
-
-asks_for_labels.needs_labels = True
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from palice_lab import tables
-from palice_lab.tables._sheets import Measurements, candidates_of, join, sheet_frame
+from palice_lab.tables._sheets import Measurements, as_labels, candidates_of, join, sheet_frame
 
 RNG = np.random.default_rng(8)
 TABLE = pd.DataFrame(
@@ -165,7 +165,7 @@ def test_replicates_need_only_the_id():
 
 
 def test_an_earlier_label_counts_once_and_another_value_is_not_guessed_at():
-    earlier, wanted = Measurements(("label",), ROWS[:2], LABELS[:2, None]), ROWS[2:]
+    earlier, wanted = Measurements(("label",), ROWS[:2], as_labels(LABELS[:2, None])), ROWS[2:]
     assert is_clean(joined(sheet(), earlier, wanted))
     with pytest.raises(ValueError, match="'p4' was measured earlier as"):
         joined(edited("label", 1.5), earlier, wanted)

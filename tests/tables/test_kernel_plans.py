@@ -88,7 +88,7 @@ def test_marked_rows_and_a_second_table_aim_alike(square):
         tables.fit(plan, filled(plan, y)) for plan in (by_table, tables.plan(square, 12, rng=0))
     )
     there = [error(fit.predictions[is_wanted], y[is_wanted]) for fit in (aimed, plain)]
-    assert there[0] < 0.7 * there[1]
+    assert there[0] < 0.5 * there[1]
     assert "error at the target" in str(aimed)
     second = tables.top_up(by_table, filled(by_table, y), 6, rng=0)
     assert is_wanted[second.to_label.index].mean() > 0.6
@@ -140,7 +140,7 @@ def test_the_columns_that_matter_come_first(square, method):
     table = square.assign(kind=["p", "q", "r"] * 80)
     plan = tables.plan(table, 25, method=method, rng=0)
     shares = tables.fit(plan, filled(plan, 3 * table["b"] + table["a"])).importance
-    assert shares.to_dict() == pytest.approx({"b": 0.75, "a": 0.25, "kind": 0}, abs=0.05)
+    assert shares.to_dict() == pytest.approx({"b": 0.9, "a": 0.1, "kind": 0}, abs=0.05)
     assert shares.index.tolist() == ["b", "a", "kind"]
 
 
@@ -158,7 +158,7 @@ def test_the_error_holds_for_new_rows_when_the_plan_took_the_hard_ones(method):
         covered = (new["lower"] <= y[100:].to_numpy()) & (y[100:].to_numpy() <= new["upper"])
         found.append([covered.mean(), fit.table_error / error(new, y[100:])])
     coverage, error_ratio = np.mean(found, axis=0)
-    assert 0.8 < coverage < 0.96  # the floor for any one table, as in the benchmark
+    assert 0.85 < coverage < 0.96
     assert error_ratio == pytest.approx(1, abs=0.25)
 
 

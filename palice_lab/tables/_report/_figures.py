@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.linalg import svds
 
 from ..._checks import Floats, Indices
-from .._outcome import Outcome
+from .._outcome import LABEL_IS, Outcome
 from .._record import Record
 from .._sheets import LABEL, Column
 from ._charts import Axis, Chart
@@ -31,7 +31,9 @@ def chosen_rows(plan: Record, leading: Sequence[str]) -> Iterator[str]:
 
 def of_outcome(outcome: Outcome, id_name: str) -> Iterator[str]:
     """Labels against held-out predictions, residuals, the columns that matter, further labels."""
-    rows = outcome.held_out.iloc[_spaced(len(outcome.held_out), _MAX_DOTS)]
+    rows = outcome.held_out
+    rows = rows[rows[LABEL_IS] == ""] if LABEL_IS in rows else rows  # a limit has no residual
+    rows = rows.iloc[_spaced(len(rows), _MAX_DOTS)]
     y, predicted = rows[LABEL].to_numpy(), rows["prediction"].to_numpy()
     names = [f"{id_name} {each}" for each in rows[id_name]]
     across = Axis.around("held-out prediction", y, predicted)
@@ -55,8 +57,9 @@ def of_outcome(outcome: Outcome, id_name: str) -> Iterator[str]:
         shares = outcome.importance.head(MAX_COLUMNS).items()
         yield _bars(
             [(name, share / outcome.importance.max(), f"{share:.0%}") for name, share in shares],
-            "Which columns matter: how far the predictions move when each is shuffled. Columns "
-            "that go together share the credit, and none is shown to be a cause.",
+            "Which columns matter: each one's share in the squared change of the predictions when "
+            "it is shuffled. Columns that go together share the credit, and none is shown to be "
+            "a cause.",
         )
     if len(outcome.further) > 1 and outcome.further["error"].any():
         errors = outcome.further["error"]

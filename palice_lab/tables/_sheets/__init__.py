@@ -8,7 +8,7 @@ from ._candidates import Candidates, candidates_of
 from ._cells import LABEL, key, listed
 from ._column import Column
 from ._labels import Filled, join
-from ._measurements import Measurements
+from ._measurements import Labels, Measurements, as_labels
 from ._progress import progress_bar
 from ._read import Source, as_table, read
 from ._sheet import sheet_csv, sheet_frame
@@ -21,10 +21,12 @@ __all__ = [
     "Candidates",
     "Column",
     "Filled",
+    "Labels",
     "Measurements",
     "Source",
     "Table",
     "as_csv",
+    "as_labels",
     "as_table",
     "candidates_as_json",
     "candidates_from_json",

@@ -13,7 +13,7 @@ from ._cells import LABEL, LARGEST, key, listed, plural, text
 from ._column import Column
 from ._doubts import doubtful_cells, doubtful_numbers, lost_labels
 from ._kinds import category, column_of, unused
-from ._measurements import Measurements
+from ._measurements import VALUE, Measurements, read_labels
 from ._progress import progress_bar
 from ._stray_rows import check_rows
 from ._table import Table
@@ -103,10 +103,8 @@ def candidates_of(
     chosen = asked | forced if features is not None else set(others) - excluded - {marked}
     warnings = check_rows(table, [name for name in others if name in chosen])
     ids = table.ids(id) if id else list(map(str, range(1, len(table.rows) + 1)))
-    labels = np.full((len(ids), len(sources)), np.nan)
-    for place, name in enumerate(sources.values()):
-        if name:
-            labels[:, place] = table.numbers(name, are_labels=True)
+    cells = read_labels(table, list(sources.values()))
+    labels = cells[..., VALUE]
 
     columns = []
     for name in progress_bar("checking columns", len(ids), others):
@@ -133,7 +131,7 @@ def candidates_of(
     kept_ids = tuple(compress(ids, keep.tolist()))
     return Found(
         Candidates(id, kept_ids, kept, int((~keep).sum()), tuple(notes), tuple(warnings)),
-        Measurements.of_lines(list(sources), np.arange(keep.sum()), labels[keep]),
+        Measurements.of_lines(list(sources), np.arange(keep.sum()), cells[keep]),
         None if marked is None else _marked_rows(table, marked, keep),
     )
 

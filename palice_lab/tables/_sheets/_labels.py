@@ -13,7 +13,7 @@ from ._doubts import doubtful_numbers
 from ._edits import checked
 from ._ids import rows_of
 from ._kinds import is_counter_name
-from ._measurements import Measurements
+from ._measurements import ERROR, VALUE, Measurements, as_labels, read_labels
 from ._sheet import sheet_columns
 from ._table import Table
 
@@ -38,6 +38,7 @@ def join(
     outcomes: Sequence[str] | str | None = None,
     allow_missing: bool = False,
     accept_edits: bool = False,
+    standard_errors: Sequence[str] | str | None = None,
 ) -> Filled:
     """Read the labels of the `wanted` rows. The sheet may repeat the `earlier` measurements."""
     wanted, ids = np.asarray(wanted, dtype=np.intp), candidates.ids
@@ -47,29 +48,32 @@ def join(
         sheet_columns(candidates, earlier.outcomes),
     )
     features = {sheet.get(name) for name, column in shown.items() if column.kind != "unused"}
+    error_names = list(map(sheet.find, as_names(standard_errors)))
+    written = {id_name, *map(sheet.get, shown), *error_names}
     columns, notes = _outcome_columns(
-        sheet, as_names(outcomes), earlier, {id_name, *map(sheet.get, shown)}, {id_name, *features}
+        sheet, as_names(outcomes), earlier, written, {id_name, *features}
     )
     if not any(columns.values()):
         sheet.find(earlier.outcomes[0], f"{needs} `outcomes=` can name others.")
-    values = np.full((len(sheet.rows), len(columns)), np.nan)
-    for place, name in enumerate(columns.values()):
-        if name:
-            remedy = "Type a number, or leave the cell empty."
-            values[:, place] = sheet.numbers(name, remedy, are_labels=True)
-            notes += filter(None, [sheet.guess(name)])
+    labels = read_labels(sheet, list(columns.values()))
+    values: Floats = labels[..., VALUE]
+    notes += filter(None, map(sheet.guess, filter(None, columns.values())))
+    if error_names:
+        labels[..., ERROR] = _standard_errors(sheet, error_names, labels[..., ERROR])
     planned = [*wanted.tolist(), *earlier.distinct_rows.tolist()]
-    rows = rows_of(ids, planned, sheet, id_name, np.isfinite(values).any(axis=1))
+    rows = rows_of(ids, planned, sheet, id_name, np.isfinite(values).sum(axis=1) > 0)
     candidates, corrections = checked(candidates, shown, sheet, rows, accept=accept_edits)
 
     known, warnings = _earlier_values(earlier, list(columns))
-    _pass_over_known(sheet, ids, list(columns.values()), rows, values, earlier.rows, known)
+    _pass_over_known(
+        sheet, ids, list(columns.values()), rows, values, earlier.rows, known[..., VALUE]
+    )
     warnings += _doubtful_labels(sheet, id_name, list(columns.values()), rows, values)
     rank = {row: place for place, row in reversed(list(enumerate(planned)))}
     order = np.argsort([rank.get(row, -1) for row in rows.tolist()], kind="stable")
-    new = Measurements.of_lines(list(columns), rows[order], values[order])
+    new = Measurements.of_lines(list(columns), rows[order], labels[order])
     missing = wanted[~np.isin(wanted, new.rows)]
-    if not len(new.rows) and not (allow_missing and np.isfinite(known).any()):
+    if not len(new.rows) and not (allow_missing and np.isfinite(known[..., VALUE]).any()):
         raise _no_labels(sheet, list(filter(None, columns.values())), notes)
     if len(missing) and not allow_missing:
         raise ValueError(
@@ -79,10 +83,10 @@ def join(
             "because of their values."
         )
 
-    values = np.vstack([known, new.values])
-    used = np.isfinite(values).any(axis=0)
+    labels = np.concatenate([known, new.labels])
+    used = np.isfinite(labels).all(axis=2).sum(axis=0) > 0
     names = [name for name, is_used in zip(columns, used, strict=True) if is_used]
-    every = Measurements.of_lines(names, np.concatenate([earlier.rows, new.rows]), values[:, used])
+    every = Measurements.of_lines(names, np.concatenate([earlier.rows, new.rows]), labels[:, used])
     notes += _gaps(ids, new, names)
     warnings += _equal_labels(every)
     notes = [*sheet.notes, *notes, *corrections]
@@ -130,16 +134,29 @@ def _outcome_columns(
     return chosen, notes
 
 
+def _standard_errors(sheet: Table, names: list[str], typed: Floats) -> Floats:
+    """Those in these columns, or else those that were typed beside the labels."""
+    if len(names) != typed.shape[1]:
+        raise ValueError(
+            f"`standard_errors=` names {plural(len(names), 'column')}, but the sheet has "
+            f"{plural(typed.shape[1], 'outcome')}. Name one for each, in their order."
+        )
+    errors = np.column_stack([sheet.numbers(name, are_labels=True) for name in names])
+    for line, place in np.argwhere(errors < 0)[:1]:
+        raise sheet.error(line, names[place], "a standard error cannot be negative. Correct it.")
+    return np.where(np.isnan(errors), typed, errors)
+
+
 def _is_bookkeeping(name: str) -> bool:
     return name.startswith(UNNAMED) or is_counter_name(name) or key(name) in ("date", "id")
 
 
 def _earlier_values(earlier: Measurements, outcomes: list[str]) -> tuple[Floats, list[str]]:
-    values, warnings = np.full((len(earlier.rows), len(outcomes)), np.nan), []
-    for name, labels in zip(earlier.outcomes, earlier.values.T, strict=True):
+    values, warnings = as_labels(np.full((len(earlier.rows), len(outcomes)), np.nan)), []
+    for place, name in enumerate(earlier.outcomes):
         if name in outcomes:
-            values[:, outcomes.index(name)] = labels
-        elif count := int(np.isfinite(labels).sum()):
+            values[:, outcomes.index(name)] = earlier.labels[:, place]
+        elif count := len(earlier.of(name).y):
             warnings.append(
                 f"The plan holds {plural(count, 'earlier label')} of {name!r}, which `outcomes=` "
                 "leaves out."
@@ -182,7 +199,7 @@ def _doubtful_labels(
 ) -> Iterator[str]:
     columns = {name: labels for name, labels in zip(names, values.T, strict=True) if name}
     words = sheet.texts(id_name)
-    yield from doubtful_numbers(sheet, columns, words, "Check it: it moves the whole fit.")
+    yield from doubtful_numbers(sheet, columns, words, "Check it.")
     lines = np.flatnonzero(np.isfinite(values).any(axis=1))
     counts = Counter((rows[line], values[line].tobytes()) for line in lines)
     twice = [line for line in lines if counts[rows[line], values[line].tobytes()] > 1]
@@ -207,7 +224,7 @@ def _gaps(ids: Sequence[str], new: Measurements, used: list[str]) -> Iterator[st
     for name in new.outcomes:
         if name not in used:
             yield f"There is no label of {name!r} yet, so it is not fitted."
-        elif len(lacking := np.setdiff1d(new.rows, new.of(name)[0])):
+        elif len(lacking := np.setdiff1d(new.rows, new.of(name).rows)):
             yield (
                 f"There is no label of {name!r} for {listed(ids[row] for row in lacking)}. If they "
                 "are missing because of their values, its fit is biased."
@@ -216,7 +233,7 @@ def _gaps(ids: Sequence[str], new: Measurements, used: list[str]) -> Iterator[st
 
 def _equal_labels(measurements: Measurements) -> Iterator[str]:
     for name in measurements.outcomes:
-        labels = measurements.of(name)[1]
+        labels = measurements.of(name).y
         if len(labels) > 1 and np.ptp(labels) == 0:
             yield (
                 f"In {name!r} all labels are equal, {text(labels[0].item())}, so the fit is flat "

@@ -1,33 +1,95 @@
 """Labels in long form: a row may be measured several times, and for several outcomes."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._checks import Floats, Indices
+from ._cells import letters_of
+from ._table import Table
+
+VALUE, ERROR, SIDE = range(3)  # what a label consists of, along the last axis of an array
+_SIDES = {"<": -1, "≤": -1, ">": 1, "≥": 1}
+_LABEL = re.compile(
+    r"(?:(?P<side>[<>≤≥])=?\s*)?(?P<value>[-+−]?[.,]?\d.*?)"
+    r"(?:\s*(?:±|\+/?[-−])\s*(?P<error>[.,]?\d.*))?"
+)
+_REMEDY = "Type a number, a limit such as <5, or 15.6 ± 0.5. Leave it empty if it was not measured."
+
+
+class Labels(NamedTuple):
+    """The labels of one outcome. A row repeats for each of its replicates."""
+
+    rows: Indices
+    y: Floats
+    standard_errors: Floats  # 0 where none was given
+    sides: Floats  # -1 for "<y", +1 for ">y", and 0 for a plain number
+
+    def where(self, keep: np.ndarray) -> "Labels":
+        return Labels(self.rows[keep], self.y[keep], self.standard_errors[keep], self.sides[keep])
+
+    def by_row(self, values: Floats, n_rows: int) -> Floats:
+        """For every row of the table, the mean of these values over its labels, or NaN."""
+        with np.errstate(invalid="ignore"):
+            return np.bincount(self.rows, values, n_rows) / np.bincount(self.rows, minlength=n_rows)
 
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
-    """One line for each measurement. Replicates repeat a row, and NaN is a gap."""
+    """One line for each measurement. Replicates repeat a row, and a value of NaN is a gap."""
 
     outcomes: tuple[str, ...]
     rows: Indices  # positions among the candidates, shape (m,)
-    values: Floats  # shape (m, number of outcomes)
+    labels: Floats  # shape (m, number of outcomes, 3)
 
     @classmethod
-    def of_lines(cls, outcomes: Sequence[str], rows: Indices, values: Floats) -> "Measurements":
+    def of_lines(cls, outcomes: Sequence[str], rows: Indices, labels: Floats) -> "Measurements":
         """Without the lines that hold no label."""
-        keep = np.isfinite(values).any(axis=1)
-        return cls(tuple(outcomes), rows[keep], values[keep])
+        keep = np.isfinite(labels[..., VALUE]).any(axis=1)
+        return cls(tuple(outcomes), rows[keep], labels[keep])
 
-    def of(self, outcome: str) -> tuple[Indices, Floats]:
-        """The rows and the labels of one outcome, without its gaps."""
-        values = self.values[:, self.outcomes.index(outcome)]
-        return self.rows[np.isfinite(values)], values[np.isfinite(values)]
+    @property
+    def values(self) -> Floats:
+        return self.labels[..., VALUE]
+
+    def of(self, outcome: str) -> Labels:
+        """Without its gaps."""
+        every = Labels(self.rows, *self.labels[:, self.outcomes.index(outcome)].T)
+        return every.where(np.isfinite(every.y))
 
     @property
     def distinct_rows(self) -> Indices:
         """Each measured row once, in the order of its first line."""
         return self.rows[np.sort(np.unique(self.rows, return_index=True)[1])]
+
+
+def as_labels(values: Floats) -> Floats:
+    """Plain numbers as labels: with no standard error, and no side."""
+    return np.stack([values, np.zeros_like(values), np.zeros_like(values)], axis=-1)
+
+
+def read_labels(table: Table, names: Sequence[str | None]) -> Floats:
+    """The labels in these columns, shape (rows, columns, 3). None is a column of gaps."""
+    labels = as_labels(np.full((len(table.rows), len(names)), np.nan))
+    for place, name in enumerate(names):
+        if name and re.search(r"[<>≤≥±]|\+/?[-−]", letters_of(table.cells[name])):
+            labels[:, place] = _split_labels(table, name)
+        elif name:
+            labels[:, place, VALUE] = table.numbers(name, _REMEDY, are_labels=True)
+    return labels
+
+
+def _split_labels(table: Table, name: str) -> Floats:
+    """Cells such as <5 and 15.6 ± 0.5. Their numbers are read as one column, so by one mark."""
+    values, errors, sides = [], [], []
+    for cell in table.cells[name]:
+        match = isinstance(cell, str) and not table.lacks_value(cell) and _LABEL.fullmatch(cell)
+        values.append(match["value"] if match else cell)
+        errors.append((match and match["error"]) or "")
+        sides.append(_SIDES.get(match["side"], 0) if match else 0)
+    both = replace(table, cells=table.cells | {name: values + errors}, rows=np.tile(table.rows, 2))
+    value, error = both.numbers(name, _REMEDY, are_labels=True).reshape(2, -1)
+    return np.column_stack([value, np.nan_to_num(error), sides])

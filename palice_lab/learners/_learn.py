@@ -1,0 +1,108 @@
+"""The way from labels to a prediction. Start reading the kernel learner here.
+
+label = scale⁻¹(f(x) + noise),    f a Gaussian process (Rasmussen and Williams, 2006)
+
+_columns    what the kernel sees of a row          _evidence    how well parameters fit
+_kernels    the parts of f                         _tuning      the mode, and draws around it
+_scales     plain, root or log                     _slips       which labels are accidents
+_noise      each label's own variance              _posterior   f, given kernel and labels
+_prior      the parameters of all these            _mixture     the members' forecasts as one
+_settings   every constant
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from .._checks import Floats, Indices
+from ._gaussian import log_density
+from ._kernels import Points
+from ._mixture import Mixture
+from ._noise import Labels, StandIns
+from ._posterior import Posterior
+from ._prior import Noise, Prior, Process
+from ._scales import Scale
+from ._slips import find_slips
+from ._tuning import draws, tune
+
+
+class Member(NamedTuple):
+    """One plausible Gaussian process, on one scale, given the labels."""
+
+    stand_ins: StandIns
+    noise: Noise
+    posterior: Posterior
+
+    def moments(self, points: Points, with_variance: bool) -> Floats:
+        """Three rows: the mean and the variance of f, and the noise variance of a new label."""
+        mean, variance = self.posterior.moments(points, with_variance)
+        # A new label is taken to have the usual standard error of those so far.
+        return np.array([mean, variance, self.noise(points) + np.median(self.stand_ins.stated)])
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """A prediction is the average of the members', with these shares."""
+
+    members: list[Member]
+    shares: Floats
+    labels: Labels
+    is_slip: np.ndarray
+    typical: Process  # one that stands for them all, to choose rows with
+
+    @property
+    def scale(self) -> Scale:
+        """The one with the largest share."""
+        scales = np.array([member.stand_ins.scale for member in self.members])
+        return max(scales, key=lambda scale: self.shares[scales == scale].sum())
+
+    def mixture(self, moments: Floats) -> Mixture:
+        """From the `moments` of each member."""
+        scales = [member.stand_ins.scale for member in self.members]
+        return Mixture(scales, self.shares[:, None], *moments.swapaxes(0, 1))
+
+    def left_out(self, group_of: Indices) -> Mixture:
+        """What the members say of each label, without the labels of its group."""
+        points, moments, surprises = self.labels.points[self.labels.point_of], [], []
+        for stand_ins, noise, posterior in self.members:
+            mean, variance = posterior.left_out(group_of)
+            moments.append([mean, variance, noise(points) + np.median(stand_ins.stated)])
+            log_densities = log_density(
+                stand_ins.values - mean, variance + posterior.pooled.variances
+            )
+            surprises.append(-log_densities - stand_ins.log_factors)
+        # The members were drawn knowing the label. To undo that, divide by its likelihood.
+        shares = special.softmax(np.log(self.shares)[:, None] + surprises, axis=0)
+        return replace(self.mixture(np.array(moments)), shares=shares)
+
+
+def learn(prior: Prior, labels: Labels, trust_labels: bool) -> Ensemble:
+    # 1. Find the kernel and the noise that explain the labels best (their section 5.4).
+    is_slip = np.zeros(len(labels.y), dtype=bool)
+    tuned = tune(prior, labels, is_aside=is_slip)
+
+    # 2. If some labels are slips, tune without them, and then give each a large noise of its own.
+    if not trust_labels and (is_slip := find_slips(tuned)).any():
+        tuned = tune(prior, labels, is_aside=is_slip).revised(StandIns.with_slips, is_slip)
+
+    # 3. Other kernels explain them nearly as well. Draw some, and weigh the scales under each.
+    evidence, vectors = tuned.evidence, draws(tuned)
+    chances = np.column_stack([evidence.scale_shares(vector) for vector in vectors])
+
+    # 4. Take a few pairs of a scale and a kernel, and condition each on the labels (Eq. 2.22).
+    members, (pairs, shares) = [], _spread_sample(chances, prior.settings.n_draws)
+    for scale, draw in pairs:
+        process, stand_ins = prior.process(vectors[draw]), evidence.stand_ins[scale]
+        members.append(Member(stand_ins, process.noise, evidence.posterior(process, stand_ins)))
+
+    typical = prior.process(np.logaddexp.reduce(vectors) - np.log(len(vectors)))
+    return Ensemble(members, shares, labels, is_slip, typical)
+
+
+def _spread_sample(chances: Floats, size: int) -> tuple[np.ndarray, Floats]:
+    """Cells of a table at equal steps of their summed chances, and how often each was hit."""
+    steps = (np.arange(size) + 0.5) / size * chances.sum()
+    cells, counts = np.unique(np.searchsorted(np.cumsum(chances), steps), return_counts=True)
+    return np.column_stack(np.unravel_index(cells, chances.shape)), counts / size

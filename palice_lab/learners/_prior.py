@@ -1,0 +1,160 @@
+"""The kernel's and the noise's parameters, what they stand for, and the prior on them."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from .._checks import Floats
+from .._linalg import sums
+from ._columns import Columns
+from ._kernels import Kernel, Linear, Own, Part, Points, Products, Smooth
+from ._noise import Labels
+from ._settings import Settings
+
+# Logarithms, by name. A search sees them end to end, as one vector.
+#   lines, curves, trend, products, smooth, own, noise    the variance of each part
+#   relevance      of each group of columns, for its own line and curve
+#   joint          the factor by which that differs in the products and the smooth part
+#   length         of the smooth part
+#   level_noise    the factor on the noise for each level of a category
+#   tilt           no logarithm: a component's relevance goes with this power of its size
+Parameters: TypeAlias = dict[str, Any]
+
+_PARTS = ("lines", "curves", "trend", "products", "smooth", "own", "noise")
+_LEAST_NOISE = 1e-10  # keeps the covariance of exact labels invertible
+
+
+@dataclass(frozen=True, eq=False)
+class Noise:
+    """The variance of a label around the function. Each level of a category has a factor on it."""
+
+    variance: float
+    log_factors: Floats
+
+    def __call__(self, a: Points) -> Floats:
+        return self.variance * np.exp(self._levels(a) @ self.log_factors) + _LEAST_NOISE
+
+    def gradient(self, a: Points, by_noise: Floats) -> Parameters:
+        """From the derivatives by each point's noise, those by the logs of the two fields."""
+        by_log = by_noise * (self(a) - _LEAST_NOISE)
+        return {"noise": by_log.sum(), "level_noise": by_log @ self._levels(a)}
+
+    def _levels(self, a: Points) -> Floats:
+        return a.levels[:, : len(self.log_factors)]  # none, if the prior gives them no factors
+
+
+class Process(NamedTuple):
+    """A Gaussian process with noise: all that one vector of parameters says about the labels."""
+
+    kernel: Kernel
+    noise: Noise
+
+
+def prior_for(columns: Columns, settings: Settings, labels: Labels) -> "Prior":
+    """Without the parts of which these labels can tell nothing."""
+    if len(labels.y) == len(labels.points):  # only replicates tell a row's own offset from noise
+        settings = replace(settings, own=0)
+    if np.unique_counts(labels.y).counts.max() > max(settings.most_tied * len(labels.y), 2):
+        settings = replace(settings, level_noise_spread=0)
+    return Prior(columns, settings)
+
+
+class Prior:
+    """The variances' shares of their total are Dirichlet. All else is Student's t."""
+
+    def __init__(self, columns: Columns, settings: Settings) -> None:
+        self.columns, self.settings = columns, settings
+        parts = [name for name in _PARTS if getattr(settings, name)]
+        self.concentrations = np.array([getattr(settings, name) for name in parts])
+        others = {  # how many, their centre and their spread
+            "length": (1, settings.log_length, settings.log_length_spread),
+            "tilt": (1, settings.tilt, settings.tilt_spread),
+            "relevance": (columns.n_groups, 0, settings.relevance_spread),
+            "joint": (columns.n_groups, 0, settings.joint_spread),
+            "level_noise": (
+                columns.n_levels if settings.level_noise_spread else 0,
+                0,
+                settings.level_noise_spread,
+            ),
+        }
+        counts, centers, spreads = zip(*others.values(), strict=True)
+        self.centers, self.spreads = np.repeat(centers, counts), np.repeat(spreads, counts)
+        self.mode = np.append(np.log(self.concentrations / self.concentrations.sum()), self.centers)
+        ends = len(parts) + np.cumsum(counts)
+        self.places: dict[str, int | slice] = {name: place for place, name in enumerate(parts)}
+        self.places |= dict(zip(others, map(slice, ends - counts, ends), strict=True))
+
+    def named(self, vector: Floats) -> Parameters:
+        return {name: vector[place] for name, place in self.places.items()}
+
+    def vector(self, named: Parameters, default: float = 0.0) -> Floats:
+        """The reverse of `named`. Parameters that are not named get the default."""
+        vector = np.full(len(self.mode), default)
+        for name, place in self.places.items():
+            vector[place] = named.get(name, default)
+        return vector
+
+    def process(self, vector: Floats) -> Process:
+        columns, logs = self.columns, self.named(vector)
+        variance = {name: float(np.exp(logs.get(name, -np.inf))) for name in _PARTS}
+        alone, joint = self._relevances(logs)
+        of_coordinates = joint[columns.group_of_coordinate]
+        parts: dict[str, Part] = {
+            "lines": Linear(variance["lines"], alone[columns.group_of_coordinate], "coordinates"),
+            "curves": Linear(variance["curves"], alone[columns.group_of_curve], "curves"),
+            "trend": Linear(variance["trend"], np.ones(columns.n_trend) / columns.n_trend, "trend"),
+            "products": Products(variance["products"], of_coordinates),
+            "smooth": Smooth(variance["smooth"], of_coordinates / np.exp(2 * logs["length"])),
+            "own": Own(variance["own"]),
+        }
+        kernel = Kernel({name: part for name, part in parts.items() if name in logs})
+        return Process(kernel, Noise(variance["noise"], logs["level_noise"]))
+
+    def gradient(
+        self, vector: Floats, process: Process, a: Points, by_kernel: Floats, by_noise: Floats
+    ) -> Floats:
+        """The chain rule back through `process`, from derivatives by k(a, a) and by the noise."""
+        columns, by = self.columns, process.noise.gradient(a, by_noise)
+        by_weights = {}
+        for name, part in process.kernel.parts.items():
+            by[name], by_weights[name] = part.gradient(a, by_kernel)
+
+        def by_group(name: str, group_of: np.ndarray) -> Floats:
+            weights = by_weights.get(name, np.zeros(len(group_of)))
+            return sums(group_of, weights, columns.n_groups)
+
+        by_alone = by_group("lines", columns.group_of_coordinate)
+        by_alone = by_alone + by_group("curves", columns.group_of_curve)
+        by_smooth = by_group("smooth", columns.group_of_coordinate)
+        by_joint = by_smooth + by_group("products", columns.group_of_coordinate)
+        alone, joint = self._relevances(self.named(vector))
+        by["joint"] = by_joint - joint * by_joint.sum()  # as one share rises, all others fall
+        by["relevance"] = by["joint"] + by_alone - alone * by_alone.sum()
+        by["tilt"] = by["relevance"] @ columns.log_size
+        by["length"] = -2 * by_smooth.sum()
+        return self.vector(by)
+
+    def energy(self, vector: Floats) -> tuple[float, Floats]:
+        """-log density, up to a constant, and its gradient."""
+        log_variances, others = np.split(vector, [len(self.concentrations)])
+        log_total = np.logaddexp.reduce(log_variances)
+        # Dirichlet's energy is concentration × depth. Ours grows more slowly at great depths.
+        depths, tail = log_total - log_variances, self.settings.share_tail
+        of_shares = tail * self.concentrations @ np.log1p(depths / tail)
+        by_depths = self.concentrations / (1 + depths / tail)
+        of_total, by_total = self._student(log_total, self.settings.total_spread)
+        of_others, by_others = self._student(others - self.centers, self.spreads)
+        by_variances = np.exp(-depths) * (by_depths.sum() + by_total) - by_depths
+        return of_shares + of_total + of_others, np.append(by_variances, by_others)
+
+    def _student(self, offsets: Floats, spreads: Floats | float) -> tuple[float, Floats]:
+        freedom = self.settings.freedom
+        tails = freedom * spreads**2 + offsets**2
+        return (freedom + 1) / 2 * np.log(tails).sum(), (freedom + 1) * offsets / tails
+
+    def _relevances(self, logs: Parameters) -> tuple[Floats, Floats]:
+        """Each group's share in the parts of one column, and in those that join several."""
+        alone = np.exp(logs["relevance"] + logs["tilt"] * self.columns.log_size)
+        joint = alone * np.exp(logs["joint"])
+        return alone / alone.sum(), joint / joint.sum()

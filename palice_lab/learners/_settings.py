@@ -1,0 +1,83 @@
+"""Every constant of the kernel learner, with its reason."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Variances are in units of the labels' variance, and distances in standard deviations.
+
+    `python benchmarks/ablation.py` switches off each special case, and shows what it gains.
+    """
+
+    # What share of the variance each part is expected to have: the concentrations of a Dirichlet
+    # prior. None is above 1, so any part may vanish. A part with 0 is left out.
+    lines: float = 1.2
+    curves: float = 0.4
+    trend: float = 0.3
+    products: float = 0.4
+    smooth: float = 1.8
+    own: float = 0.5
+    noise: float = 1.3
+    share_tail: float = 4.0  # from e^-4 down, a share vanishes more easily, as for exact labels
+
+    # The other priors are Student's t, so that clear labels can take a parameter far.
+    freedom: float = 4.0
+    total_spread: float = 1.5  # of the log of all the variances together
+    log_length: float = -0.6  # the smooth part bends about once across the table
+    log_length_spread: float = 0.7
+    relevance_spread: float = 1.3  # columns often differ tenfold in how much they matter
+    joint_spread: float = 1.0  # a column that matters alone need not matter in products
+    tilt: float = 0.75  # a spectrum's small components matter less: by this power of their size
+    tilt_spread: float = 0.5
+    level_noise_spread: float = 0.5  # a category's levels are alike in noise, until labels differ
+    most_tied: float = 0.15  # if more labels are equal, a level's noise only mirrors its mean
+
+    # Scales beside the plain one. Positive labels often grow by factors, and so does their noise.
+    powers: tuple[str, ...] = ("root", "log")
+    least_ratio: float = 2.0  # of largest to smallest. Below it, all scales fit alike: keep plain
+    zero_shift: float = 0.25  # times the mean label. It is added where a zero would have no log
+    tops: tuple[float, ...] = (1.0, 100.0)  # shares and percentages level off, as a logit does
+    near_top: float = 0.9  # labels that stay further below such a top do not show that it is one
+    most_at_ends: float = 0.06  # more labels of exactly 0 or 100 were cut off, and do not level off
+    logit_margin: float = 0.001  # of the top, at both ends, so that 0 and 100 have a logit
+
+    # Tuning
+    # The search starts from the best of these: the prior's mode, and steps from it to what a local
+    # search would miss. A fast wiggle passes for noise, and a few exact labels for a curve.
+    starts: tuple[dict[str, float], ...] = (
+        {},
+        {"smooth": 2, "length": -2, "noise": -1},
+        dict.fromkeys(["curves", "products", "smooth", "own", "noise"], -18),
+    )
+    small_gain: float = 1.0  # of log density in three steps. It ends the search for the mode
+    n_draws: int = 8  # with few labels many kernels stay plausible, and the mode alone overfits
+    steps_per_draw: int = 6
+    step: float = 0.5  # in widths of the posterior. Above 2 the chain would diverge
+    momentum: float = 0.9
+    adaptation: float = 0.1  # how fast the chain learns those widths
+    most_averaged: int = 250  # more distinct rows settle the kernel, so the mode will do
+    most_tuned: int = 800  # distinct rows. The cost is cubic, and more would teach little
+
+    # Slips, and labels beyond a limit
+    fewest_judged: int = 10  # fewer labels cannot outvote one of them
+    most_slips: float = 0.25  # a larger share is a second kind of label, and no accident
+    fence: float = 2.5  # interquartile ranges outside the quartiles make a label a suspect
+    unexplained: float = 0.25  # unless the others predict all but this share of its distance
+    suspect: float = 2.5  # usual held-out errors make a label a suspect too
+    material: float = 0.4  # interquartile ranges. A smaller error can do little harm
+    passes: int = 3  # of setting suspects aside
+    slip: float = 3.3  # errors of the fit without the suspects. A long tail stays below this
+    gross: float = 11.0  # those errors, plus the labels' standard deviations, that make a slip
+    rounds: int = 3  # of tuning the kernel and revising the stand-ins, in turn
+    sweeps: int = 5  # of expectation propagation in each round
+
+    # Choosing rows
+    target_rows: int = 2_000  # stand for the target, or the pool
+
+    # Predictions
+    growth: float = 0.01  # over the held-out error: how far a root or log may pass the top label
+    reach: float = 2.0  # over the held-out error: how far outside the table a column is followed
+    longest_reach: float = 40.0  # a value further out is a fault, however clear the line
+    calibration: float = 4.0  # held-out errors that the model's own idea of its error is worth
+    crowding: float = 1.5  # labels that should have crossed 0, 1 or 100, where none did

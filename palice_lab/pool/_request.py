@@ -1,0 +1,94 @@
+"""The first step of every pool method: check the arguments that they all share."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._checks import (
+    Floats,
+    Seed,
+    as_count,
+    as_rows,
+    check_budget,
+    check_rank,
+    labels_of_rows,
+    warn,
+)
+from ..bases import Basis
+from ..whitening import Pool
+
+
+class Request:
+    """The arguments that all pool methods share, checked. A method of your own may start here.
+
+    Parameters
+    ----------
+    x_pool, basis, n_train, measured, unavailable, rng
+        As for `kernel_eisd`. A row that is both measured and unavailable counts as measured.
+
+    Attributes
+    ----------
+    pool : Pool
+    n_train : int
+    measured : ndarray of int
+    is_open : ndarray of bool, shape (N,)
+        Which rows may be chosen. There are at least `n_train`.
+    rng : numpy.random.Generator
+
+    Examples
+    --------
+    >>> from palice_lab import Polynomial
+    >>> Request([1, 2, 3, 4], Polynomial(1), 2, measured=[0], unavailable=[2]).is_open
+    array([False,  True, False,  True])
+    """
+
+    def __init__(
+        self,
+        x_pool: ArrayLike | Pool,
+        basis: Basis,
+        n_train: int,
+        measured: ArrayLike = (),
+        unavailable: ArrayLike = (),
+        rng: Seed = None,
+    ) -> None:
+        self.pool, self.rng = Pool.of(x_pool, basis), np.random.default_rng(rng)
+        self.n_train, n_pool = as_count(n_train, "n_train"), len(self.pool.x)
+        self.measured = as_rows(measured, "measured", n_pool)
+        self.is_open = np.ones(n_pool, dtype=bool)
+        self.is_open[self.measured] = False
+        self.is_open[as_rows(unavailable, "unavailable", n_pool)] = False
+        if (n_open := int(self.is_open.sum())) < min(n_pool, n_train):
+            remedy = f"Lower n_train to at most {n_open}" if n_open else "Add rows to x_pool"
+            raise ValueError(
+                f"n_train is {n_train}, but only {n_open} of the {n_pool} rows are neither "
+                f"measured nor unavailable. {remedy}."
+            )
+        check_budget(n_train, n_pool)
+
+    def require_full_rank(self) -> None:
+        """Refuse a budget that, with the measured rows, cannot determine the model."""
+        check_rank(self.n_train, len(self.measured), self.pool.whitened.rank)
+
+    def labels(self, labels: ArrayLike | None, method: str, without: str) -> Floats:
+        """The labels that steer a method. `without` names what it comes to if it never sees any."""
+        if len(self.measured) and labels is None:
+            raise ValueError(
+                f"{method} needs the labels of the measured rows. Pass them as labels."
+            )
+        if labels is None:
+            warn(
+                f"{method} has no labels to go by, so this design is {without}. Run it in "
+                "studies.Rounds, or pass labels=[] if this is the first of several batches.",
+                UserWarning,
+            )
+        elif len(self.measured) or np.size(labels):
+            return labels_of_rows(labels, "labels", self.measured, self.pool._row_names)
+        return np.empty(0)
+
+    def warn_of_unweighted_rows(self) -> None:
+        """For a method that weights by 1/π, which is 0 for an unavailable row."""
+        if n_unavailable := len(self.is_open) - len(self.measured) - self.is_open.sum():
+            warn(
+                f"No weight stands for the {n_unavailable} unavailable rows, so the fit aims at "
+                "the best model for the other rows. pool.robust_eisd aims at the whole pool.",
+                UserWarning,
+            )
