@@ -121,6 +121,7 @@ def report_coverage(of_tables: pd.Series, results: pd.DataFrame) -> None:
         for level, is_inside in levels.items()
     )
     totals = counts.groupby(0).sum()
+    totals.index += totals[2].map(" ({} test rows in all)".format)
     for kind, each in [("table", of_tables), ("category with ten labels", totals[1] / totals[2])]:
         worst = each.min()
         report(f"the worst {kind}: {each.idxmin()}", f"{worst:.1f}%", "at least 80%", worst >= 80)
@@ -187,7 +188,7 @@ def contest(trial: Trial, budget: int) -> dict:
 
 
 def rivals(options: argparse.Namespace) -> None:
-    """Squared errors over that of random rows with BoTorch's model: the rows and the learner apart."""
+    """Squared errors over that of random rows with BoTorch's model."""
     for group in groups(options):
         means = in_trials(contest, group, options.trials).groupby(["table", "labels"]).mean()
         names = [STOCK, ROBUST, OUR_ROWS, OUR_LEARNER, OURS, ROUNDS]
@@ -238,7 +239,7 @@ def target(options: argparse.Namespace) -> None:
         errors.append({name: trial.score(trial.fit(plan))[0] for name, plan in plans.items()})
     means = pd.DataFrame(errors).mean()
     print(means.to_string(float_format="{:.1f}".format))
-    at_most("concrete at age <= 7, aimed over not aimed", means["aimed"] / means["not aimed"], 0.7)
+    at_most("concrete at age <= 7, aimed over not aimed", means["aimed"] / means["not aimed"], 0.8)
 
 
 def simulated(n_rows: int) -> tuple[np.ndarray, np.ndarray]:

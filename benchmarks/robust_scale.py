@@ -35,7 +35,7 @@ def full_kernel_eisd(x):
     """A function from rows to the expected error of θ, under the prior with no shortcut."""
     z, u = whiten(LINE, x)(x), Standardizer.of(x)(x)
     blocks = np.array_split(u, len(u) // 100)
-    kz = np.vstack([kernel(block, u, _robust._LENGTH) @ z for block in blocks]) / len(x)
+    kz = np.vstack([inverse_quadratic(block, u, _robust._LENGTH) @ z for block in blocks]) / len(x)
     zkz = z.T @ kz / len(x)
 
     def eisd(rows):

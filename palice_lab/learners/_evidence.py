@@ -13,7 +13,7 @@ from ._noise import Labels, Pooled, StandIns
 from ._posterior import Posterior
 from ._prior import Prior, Process
 
-_NEGLIGIBLE = 1e-6  # a scale's share of the evidence
+_NEGLIGIBLE = 1e-9  # a scale's share of the evidence
 
 
 class _Solved(NamedTuple):

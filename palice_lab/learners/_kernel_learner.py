@@ -6,21 +6,14 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import (
-    Floats,
-    Indices,
-    as_bounds,
-    as_labels,
-    as_rows,
-    labels_of_rows,
-)
+from .._checks import Floats, Indices, as_bounds, as_labels, as_rows, labels_of_rows
 from .._linalg import distinct_rows
 from ..bases import Basis
 from ..whitening import Pool
 from ._columns import Columns
 from ._kernel_model import KernelModel
 from ._learn import learn
-from ._limits import Limits, calibration
+from ._limits import Limits, calibration, implied_bounds
 from ._noise import Labels
 from ._outlook import Outlook
 from ._prior import prior_for
@@ -35,7 +28,7 @@ class KernelLearner:
     The labels are taken to be a trend in the basis + a line and a curve in each column + products
     of two columns + a smooth function of them all + noise. That is a Gaussian process (Rasmussen
     and Williams, 2006). The sizes of the parts, the relevance of each column and the label's scale
-    (plain, root or log) are averaged over, each by how well it explains the labels.
+    (plain, root, log or logit) are averaged over, each by how well it explains the labels.
 
     Give a category as adjacent 0/1 columns, or name its columns in a `Pool`. More than 24 numbers
     that move together, as in a spectrum, are replaced by 20 principal components. A basis with over
@@ -106,36 +99,26 @@ class KernelLearner:
         """
         inputs, y = unweighted_labels(x, y, weights, self.pool.x.shape[1], self.pool.input_names)
         check_kernel_labels(len(y))
-        errors, sides, rows = (
-            np.zeros(len(y)) if values is None else as_labels(values, name, x, len(y))
-            for name, values in {
-                "standard_errors": standard_errors,
-                "censored": censored,
-                "rows": rows,
-            }.items()
-        )
+        errors = _of_each_label(standard_errors, "standard_errors", x, len(y))
+        sides = _of_each_label(censored, "censored", x, len(y))
         _check_doubts(errors, sides)
         settings, given = self.settings, None if bounds is None else as_bounds(bounds, y)
         if given:  # a logit would bring its own bounds
             settings = replace(settings, tops=given[1:] if given[0] == 0 else ())
         distinct, point_of = distinct_rows(inputs)
-        row_of = distinct_rows(np.column_stack([point_of, rows]))[1]
-
-        # If no replicates differ, though the labels take many values, they are copies. They would
-        # seem to prove that there is no noise, so each counts once.
-        kept = label_of = np.arange(len(y))
-        if (
-            len(distinct_rows(np.column_stack([row_of, y]))[0]) == row_of.max() + 1
-            and len(set(y)) != 2
-        ):
-            kept, label_of = np.unique(row_of, return_index=True)[1], row_of
-
+        row_of = distinct_rows(np.c_[point_of, _of_each_label(rows, "rows", x, len(y))])[1]
+        kept, label_of = _without_copies(row_of, y)
         labels = Labels(self.columns(distinct), point_of, y, errors, sides).where(kept)
+
         ensemble = learn(prior_for(self.columns, settings, labels), labels, trust_labels)
+
+        # What the members say of held-out labels tells how far to trust them.
         left_out = ensemble.left_out(row_of[kept])
-        limits = Limits.of(ensemble, left_out, self.columns, distinct, settings, given)
+        limits = Limits.of(
+            ensemble, left_out, distinct, given or implied_bounds(ensemble, left_out)
+        )
         left_out = limits.held_back(left_out, left_out.means)
-        factor = calibration(ensemble, left_out, limits.bounds, settings)
+        factor = calibration(ensemble, left_out, limits.bounds)
         return KernelModel(self.columns, ensemble, limits, left_out, label_of, factor)
 
     def expected_error(
@@ -164,10 +147,8 @@ class KernelLearner:
         x, known = self.pool.x, as_rows(measured, "measured", len(self.pool.x))
         outlook = Outlook.of(self.columns, self.settings, steering(self, known, labels), target)
         are_many = np.iterable(rows) and any(np.iterable(design) for design in rows)
-        designs = [
-            np.append(known, as_rows(each, "rows", len(x)))
-            for each in (rows if are_many else [rows])
-        ]
+        batches = rows if are_many else [rows]
+        designs = [np.append(known, as_rows(batch, "rows", len(x))) for batch in batches]
         check_kernel_labels(max(map(len, designs)))
         errors = [outlook.expected_error(x[design]) for design in designs]
         return np.array(errors) if are_many else errors[0]
@@ -198,6 +179,21 @@ def steering(learner: KernelLearner, measured: Indices, labels: Any) -> KernelMo
     y, again = (labels_of_rows(filled(gap), "labels", measured, names) for gap in (0, 1))
     rows, y = measured[y == again], y[y == again]
     return learner.fit(learner.pool.x[rows], y) if len(set(y)) > 1 else None
+
+
+def _without_copies(row_of: Indices, y: Floats) -> tuple[Indices, Indices]:
+    """Which labels count, and the place of each label among those.
+
+    If no replicates differ, though the labels are no mere yes or no, they are copies. They would
+    seem to prove that there is no noise, so then each row counts once.
+    """
+    firsts = np.unique(row_of, return_index=True)[1]
+    are_copies = (y == y[firsts][row_of]).all() and len(set(y)) != 2
+    return (firsts, row_of) if are_copies else (np.arange(len(y)), np.arange(len(y)))
+
+
+def _of_each_label(values: ArrayLike | None, name: str, x: ArrayLike, n_labels: int) -> Floats:
+    return np.zeros(n_labels) if values is None else as_labels(values, name, x, n_labels)
 
 
 def _check_doubts(standard_errors: Floats, sides: Floats) -> None:

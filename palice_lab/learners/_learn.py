@@ -17,6 +17,7 @@ import numpy as np
 from scipy import special
 
 from .._checks import Floats, Indices
+from .._linalg import sums
 from ._gaussian import log_density
 from ._kernels import Points
 from ._mixture import Mixture
@@ -48,6 +49,7 @@ class Ensemble:
 
     members: list[Member]
     shares: Floats
+    prior: Prior
     labels: Labels
     is_slip: np.ndarray
     typical: Process  # one that stands for them all, to choose rows with
@@ -72,7 +74,10 @@ class Ensemble:
             log_densities = log_density(
                 stand_ins.values - mean, variance + posterior.pooled.variances
             )
-            surprises.append(-log_densities - stand_ins.log_factors)
+            of_groups = sums(group_of, log_densities + stand_ins.log_factors) / np.bincount(
+                group_of
+            )
+            surprises.append(-of_groups[group_of])
         # The members were drawn knowing the label. To undo that, divide by its likelihood.
         shares = special.softmax(np.log(self.shares)[:, None] + surprises, axis=0)
         return replace(self.mixture(np.array(moments)), shares=shares)
@@ -98,7 +103,7 @@ def learn(prior: Prior, labels: Labels, trust_labels: bool) -> Ensemble:
         members.append(Member(stand_ins, process.noise, evidence.posterior(process, stand_ins)))
 
     typical = prior.process(np.logaddexp.reduce(vectors) - np.log(len(vectors)))
-    return Ensemble(members, shares, labels, is_slip, typical)
+    return Ensemble(members, shares, prior, labels, is_slip, typical)
 
 
 def _spread_sample(chances: Floats, size: int) -> tuple[np.ndarray, Floats]:

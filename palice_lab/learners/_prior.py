@@ -57,6 +57,8 @@ def prior_for(columns: Columns, settings: Settings, labels: Labels) -> "Prior":
         settings = replace(settings, own=0)
     if np.unique_counts(labels.y).counts.max() > max(settings.most_tied * len(labels.y), 2):
         settings = replace(settings, level_noise_spread=0)
+    if labels.sides.max() > 0:  # a label that is above its limit may be above 100 too
+        settings = replace(settings, tops=())
     return Prior(columns, settings)
 
 

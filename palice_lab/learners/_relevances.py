@@ -10,7 +10,7 @@ from .._linalg import Standardizer, fixed_sample
 from ..whitening import Pool
 from ._columns import split_columns
 
-_ROWS, _PREDICTIONS = 400, 2_000  # rows that are shuffled: fewer if there are many columns
+_ROWS, _PREDICTIONS = 500, 2_500  # rows that are shuffled: fewer if there are many columns
 _MOST_SHUFFLED = 50
 
 
@@ -23,16 +23,17 @@ def relevances(predict: Callable[[Floats], Floats], pool: Pool) -> Floats:
     """
     numbers, categories = split_columns(pool)
     groups = [[number] for number in numbers] + categories
-    x, changes = fixed_sample(pool.x, _ROWS), np.zeros(pool.x.shape[1])
+    is_wide, changes = len(groups) > _MOST_SHUFFLED, np.zeros(pool.x.shape[1])
+    x = fixed_sample(pool.x, _ROWS if is_wide else min(_ROWS, _PREDICTIONS // max(len(groups), 1)))
     before = predict(x)
     if np.ptp(before) <= 1e-12 * np.abs(before).max():  # nothing but rounding
         return changes
     others, unit = np.random.default_rng(0).permutation(x), np.ptp(before)
-    if len(groups) > _MOST_SHUFFLED:
+    if is_wide:
         standardize = Standardizer.of(x)
         slopes = linalg.lstsq(standardize(x), before - before.mean(), 1e-6)[0] * standardize.factor
     for group in groups:
-        if len(groups) > _MOST_SHUFFLED:
+        if is_wide:
             change = (others[:, group] - x[:, group]) @ slopes[group]
         else:
             shuffled = x.copy()

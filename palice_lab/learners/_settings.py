@@ -8,29 +8,30 @@ class Settings:
     """Variances are in units of the labels' variance, and distances in standard deviations.
 
     `python benchmarks/ablation.py` switches off each special case, and shows what it gains.
+    tests/pool/test_special_cases.py shows the fault that each of the others prevents.
     """
 
-    # What share of the variance each part is expected to have: the concentrations of a Dirichlet
-    # prior. None is above 1, so any part may vanish. A part with 0 is left out.
-    lines: float = 1.2
-    curves: float = 0.4
-    trend: float = 0.3
-    products: float = 0.4
-    smooth: float = 1.8
-    own: float = 0.5
-    noise: float = 1.3
+    # The concentrations of a Dirichlet prior on each part's share of the variance. They are small,
+    # so that any part may vanish or take over. A part with 0 is left out.
+    lines: float = 1.2  # most columns have a slope
+    curves: float = 0.4  # some bend by themselves
+    trend: float = 0.2  # the user's basis, which mostly repeats the lines
+    products: float = 0.2  # small, as they grow fast outside the table
+    smooth: float = 1.8  # it has to catch all that the others miss
+    own: float = 0.5  # replicates agree better than neighbours do
+    noise: float = 1.3  # with less, the intervals of a few labels are too narrow
     share_tail: float = 4.0  # from e^-4 down, a share vanishes more easily, as for exact labels
 
     # The other priors are Student's t, so that clear labels can take a parameter far.
-    freedom: float = 4.0
+    freedom: float = 4.0  # tails that are long, yet have a variance
     total_spread: float = 1.5  # of the log of all the variances together
     log_length: float = -0.6  # the smooth part bends about once across the table
-    log_length_spread: float = 0.7
+    log_length_spread: float = 0.7  # a factor of two either way is usual
     relevance_spread: float = 1.3  # columns often differ tenfold in how much they matter
     joint_spread: float = 1.0  # a column that matters alone need not matter in products
     tilt: float = 0.75  # a spectrum's small components matter less: by this power of their size
-    tilt_spread: float = 0.5
-    level_noise_spread: float = 0.5  # a category's levels are alike in noise, until labels differ
+    tilt_spread: float = 0.5  # so all may matter alike, as for a trace compound
+    level_noise_spread: float = 0.4  # a category's levels are alike in noise, until labels differ
     most_tied: float = 0.15  # if more labels are equal, a level's noise only mirrors its mean
 
     # Scales beside the plain one. Positive labels often grow by factors, and so does their noise.
@@ -52,9 +53,9 @@ class Settings:
     )
     small_gain: float = 1.0  # of log density in three steps. It ends the search for the mode
     n_draws: int = 8  # with few labels many kernels stay plausible, and the mode alone overfits
-    steps_per_draw: int = 6
+    steps_per_draw: int = 6  # more steps or draws gain about 1% for twice the time
     step: float = 0.5  # in widths of the posterior. Above 2 the chain would diverge
-    momentum: float = 0.9
+    momentum: float = 0.9  # little friction, so that a short chain gets far
     adaptation: float = 0.1  # how fast the chain learns those widths
     most_averaged: int = 250  # more distinct rows settle the kernel, so the mode will do
     most_tuned: int = 800  # distinct rows. The cost is cubic, and more would teach little
@@ -67,8 +68,8 @@ class Settings:
     suspect: float = 2.5  # usual held-out errors make a label a suspect too
     material: float = 0.4  # interquartile ranges. A smaller error can do little harm
     passes: int = 3  # of setting suspects aside
-    slip: float = 3.3  # errors of the fit without the suspects. A long tail stays below this
-    gross: float = 11.0  # those errors, plus the labels' standard deviations, that make a slip
+    slip: float = 0.1  # the chance that so many sound labels hold such an error, as in a long tail
+    gross: float = 11.0  # the error in its own standard deviations, plus that in the labels'
     rounds: int = 3  # of tuning the kernel and revising the stand-ins, in turn
     sweeps: int = 5  # of expectation propagation in each round
 

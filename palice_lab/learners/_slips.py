@@ -1,6 +1,7 @@
 """Which labels are slips: a failed run typed as 0, a lost decimal mark, a mixed-up sample."""
 
 import numpy as np
+from scipy import special
 
 from .._checks import Floats
 from ._tuning import Tuned, tune
@@ -38,7 +39,8 @@ def find_slips(tuned: Tuned) -> np.ndarray:
         is_aside = is_suspect
         errors, scores = _errors(tune(prior, labels, is_aside))
     sizes = np.abs(errors) / y[~is_aside].std()
-    return is_aside & (sizes > 1) & (scores > settings.slip) & (scores + sizes > settings.gross)
+    is_unlikely = len(y) * special.ndtr(-scores) < settings.slip
+    return is_aside & is_unlikely & (sizes > 1) & (scores + sizes > settings.gross)
 
 
 def _errors(tuned: Tuned) -> tuple[Floats, Floats]:

@@ -12,7 +12,8 @@ from ._noise import Labels, StandIns
 from ._prior import Prior
 from ._scales import scales_for
 
-_LARGEST_LOG = 25.0  # of any parameter, so that nothing can overflow
+# Of any parameter. At a larger variance, rounding in the kernel could pass for the labels' noise.
+_LEAST_LOG, _LARGEST_LOG = -25.0, 10.0
 _MOST_ITERATIONS = 100
 
 
@@ -104,7 +105,7 @@ def _searched(evidence: Evidence, start: Floats) -> Tuned:
         start / widths,
         jac=True,
         method="L-BFGS-B",
-        bounds=optimize.Bounds(-_LARGEST_LOG / widths, _LARGEST_LOG / widths),
+        bounds=optimize.Bounds(_LEAST_LOG / widths, _LARGEST_LOG / widths),
         callback=stop_when_slow,
         options={"maxiter": _MOST_ITERATIONS},
     )

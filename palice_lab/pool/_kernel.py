@@ -113,7 +113,8 @@ def kernel_eisd(
     blocks = row_blocks(len(pool.x), min(pool.x.shape[1], 512))
     sizes = np.concatenate([kernel.variance(columns.of_rows(rows)) for rows in blocks])
     log_bias = np.log(sizes + sizes.mean())
-    count = max(_LANDMARKS_PER_LABEL * n_labels, _FEWEST_LANDMARKS)
+    n_in_play = len(request.measured) + request.is_open.sum()
+    count = max(min(_LANDMARKS_PER_LABEL * n_labels, n_in_play), _FEWEST_LANDMARKS)
     landmarks = columns.of_rows(draw_by_log_bias(log_bias, min(count, len(pool.x)), request.rng))
     if target is not None:
         landmarks += view.target[fixed_sample(np.arange(len(view.target)), count // 2)]

@@ -14,6 +14,8 @@ from ._steps import stream
 from ._trial import OWN, Case, Outcome, Study
 
 _FORMAT = 0x50414C01  # "PAL" and the version, kept as the file's application_id
+# Raise this when a release changes the numbers of a method. A file keeps it as its user_version.
+_EDITION = 1
 _CREATE_RUNS = """
     CREATE TABLE IF NOT EXISTS runs (
         trial INTEGER, n_train INTEGER, method TEXT, learner TEXT,
@@ -40,6 +42,8 @@ class Checkpoint:
         with self._connect() as database:
             if not self.path.stat().st_size:
                 database.execute(f"PRAGMA application_id = {_FORMAT}")
+                database.execute(f"PRAGMA user_version = {_EDITION}")
+            self.is_earlier = database.execute("PRAGMA user_version").fetchone()[0] < _EDITION
             if database.execute("PRAGMA application_id").fetchone() != (_FORMAT,):
                 raise sqlite3.DatabaseError("it holds something else")
             with database:
@@ -74,6 +78,14 @@ class Checkpoint:
         with self._connect() as database, database:
             database.execute(_CREATE_RUNS)
             database.executemany("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def retire(self, method: str, learner: str) -> str:
+        """Move these runs to another name for the method, and return it."""
+        name = f"{method} (earlier release)"
+        with self._connect() as database, database:
+            query = "UPDATE runs SET method = ? WHERE method = ? AND learner = ?"
+            database.execute(query, (name, method, learner))
+        return name
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:

@@ -63,7 +63,7 @@ class Results:
             ]
 
     def record(self, outcomes: Iterable[Outcome]) -> None:
-        for case, scores, failure, warning, seconds in outcomes:
+        for case, scores, failure, warning, seconds, _ in outcomes:
             cell = (case.trial, *map(list.index, self.levels, case[1:]))
             self.done[cell], self.scores[cell], self.seconds[cell] = True, scores, seconds
             self.failures[cell], self.warnings[cell] = failure, warning

@@ -159,12 +159,35 @@ def _resume(store: Checkpoint, results: Results) -> None:
             results.record([outcome])
             if count < _TRIALS_REPEATED_ON_RESUME:
                 stored[outcome.case] = outcome.scores.error
-    for case, scores, failure, *_ in run_cases(results.study, stored):
-        if not np.isclose(scores.error, stored[case], rtol=1e-6, atol=1e-20):
-            name = " with ".join(filter(None, (case.method, case.learner)))
+    improved = set()
+    for case, scores, failure, *_, is_bayesian in run_cases(results.study, stored):
+        name = " with ".join(filter(None, (case.method, case.learner)))
+        is_same = np.isclose(scores.error, stored[case], rtol=1e-6, atol=1e-20)
+        if not is_same and is_bayesian and store.is_earlier:
+            improved.add((case.method, case.learner))
+        elif not is_same:
             raise ValueError(
                 f"checkpoint {str(store.path)!r} is from another study: {name} had an error "
                 f"of {stored[case]:.7g} in trial {case.trial} at n_train = {case.n_train}, and now "
                 f"gives {failure or format(scores.error, '.7g')}. If you changed it, rename it. "
                 "Otherwise name a new file."
             )
+    for method, learner in sorted(improved):
+        _keep_apart(store, results, method, learner)
+
+
+def _keep_apart(store: Checkpoint, results: Results, method: str, learner: str) -> None:
+    """Runs of an earlier release's kernel learner stand, but are never mixed with new ones."""
+    _, methods, learners = results.levels
+    done = results.done[:, :, methods.index(method), learners.index(learner)]
+    what = "They are returned as stored. For today's numbers, rename the method."
+    if not done.all():
+        done[:] = False
+        what = (
+            f"All are run again, and the old stay in the file as {store.retire(method, learner)!r}."
+        )
+    warn(
+        f"checkpoint {str(store.path)!r} has runs of {method} from an earlier release, whose "
+        f"kernel learner gave other numbers. {what}",
+        UserWarning,
+    )

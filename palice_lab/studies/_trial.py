@@ -15,6 +15,7 @@ from threadpoolctl import ThreadpoolController
 
 from .._checks import seeded_globally
 from ..design import Design
+from ..pool import KernelLearner
 from ._picking import Picker, SharedPool
 from ._problems import Problem, Scores, Trial
 from ._rounds import Method, Rounds
@@ -47,6 +48,7 @@ class Outcome(NamedTuple):
     failure: str | None
     warning: str | None
     seconds: float
+    is_bayesian: bool = False  # whether the kernel learner, which a release may improve, took part
 
 
 def one_thread() -> Any:
@@ -85,7 +87,10 @@ def _run_trial(study: Study, number: int, cases: Iterable[Case]) -> Iterator[Out
             picked, learner = picker.design(case.n_train), learners[case.learner]
             fit = _Fit(trial, learner.value, study.weighted, partial(streams, case.n_train, 1))
             done = drawn._replace(seconds=0).followed_by(picked, learner).then(fit, picked.value)
-            yield Outcome(case, done.value or Scores(), done.failure, done.warning, done.seconds)
+            used = learner.value, getattr(picked.value, "learner", None)
+            is_bayesian = any(isinstance(each, KernelLearner) for each in used)
+            scores = done.value or Scores()
+            yield Outcome(case, scores, done.failure, done.warning, done.seconds, is_bayesian)
 
 
 def _made(learner: Any, trial: Trial) -> Any:

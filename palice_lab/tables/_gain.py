@@ -14,7 +14,7 @@ from ._methods import Steering, choose
 from ._record import MEAN, Record
 
 _RANDOM_DRAWS, _KERNEL_DRAWS = 201, 9
-_OFFERED_PER_LABEL = 3
+_OFFERED_PER_LABEL = 2
 
 
 def variances(plan: Record, models: Steering) -> tuple[float, float]:

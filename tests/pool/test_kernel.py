@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from palice_lab import Polynomial, pool
-from palice_lab.learners import outlook
+from palice_lab.learners import Outlook, steering
 from palice_lab.pool import KernelLearner, _kernel
 
 LINE = Polynomial(1)
@@ -18,17 +18,15 @@ KNOWN = list(range(20, 32))
 def dense_eisd(x, known=(), labels=None, target=None):
     """A function from further rows to the weighted variance that is left at the target."""
     learner = KernelLearner.from_pool(x, LINE)
-    view = outlook(learner, np.array(known, dtype=int), labels, target)
-    points = learner.prior.columns(np.vstack([x, view.target]))
-    # Replicates share their row's scatter.
-    prior = view.kernel(points, points) + np.diag(
-        view.kernel.scatter * (np.arange(len(points)) < 40)
-    )
+    model = steering(learner, np.array(known, dtype=int), labels)
+    view = Outlook.of(learner.columns, learner.settings, model, target)
+    (kernel, noise), points = view.process, learner.columns(x) + view.target
+    prior, noises = kernel(points, points), noise(points)
 
     def eisd(rows):
         c = prior
         for row in [*known, *rows]:
-            c = c - np.outer(c[row], c[row]) / (c[row, row] + view.kernel.repeat)
+            c = c - np.outer(c[row], c[row]) / (c[row, row] + noises[row])
         return np.diag(c)[len(x) :] @ view.importance
 
     return eisd
@@ -101,6 +99,14 @@ def test_labels_are_paired_by_their_index_and_may_have_gaps():
     assert_array_equal(picks([np.nan] * 12), picks(None))
     assert_array_equal(picks([3.0] * 12), picks(None))
     assert set(picks(labels)) != set(picks(None))
+
+
+def test_a_fitted_model_steers_as_its_labels_do():
+    model = KernelLearner.from_pool(X, LINE).fit(X[KNOWN], Y[KNOWN])
+    designs = [
+        pool.kernel_eisd(X, LINE, 6, measured=KNOWN, labels=y, rng=0) for y in (model, Y[KNOWN])
+    ]
+    assert_array_equal(designs[0].indices, designs[1].indices)
 
 
 def test_a_rare_category_is_found_in_a_large_pool():

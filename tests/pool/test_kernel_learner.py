@@ -1,4 +1,4 @@
-"""The kernel learner, against differences, dense algebra, scikit-learn and known functions."""
+"""The kernel learner as a whole, on functions that we know."""
 
 import pickle
 
@@ -9,15 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose
-from scipy import special, stats
-from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 from palice_lab import Polynomial, least_squares, pool
-from palice_lab.learners import _evidence, _posterior
-from palice_lab.learners._evidence import Evidence
-from palice_lab.learners._kernels import Kernel, Points
-from palice_lab.learners._labels import Labels
-from palice_lab.learners._posterior import Posterior
 from palice_lab.pool import KernelLearner
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::palice_lab.RankWarning")
@@ -30,7 +23,6 @@ WAVELENGTHS = np.linspace(0, 1, 2_100)
 AMOUNTS = RNG.uniform(size=(120, 4))
 PEAKS = np.exp(-(((WAVELENGTHS - [[0.2], [0.4], [0.6], [0.65]]) / 0.1) ** 2))
 SPECTRA = (AMOUNTS * [1, 1, 1, 0.02]) @ PEAKS + RNG.normal(0, 1e-5, (120, 2_100))
-REPEATED = np.r_[np.arange(25), 0, 0, 1]
 
 
 def fit(x, y, x_pool=X, basis=LINE):
@@ -41,86 +33,6 @@ def rmse(a, b):
     return np.sqrt(np.mean((a - b) ** 2))
 
 
-def evidence_and_parameters(x):
-    prior, rng = KernelLearner.from_pool(x, LINE).prior, np.random.default_rng(1)
-    y = np.exp(Y[REPEATED] / 3 + rng.normal(0, 0.1, len(REPEATED)))
-    labels = Labels.of(x[REPEATED], y)
-    parameters = prior.mode + rng.normal(0, 0.5, (2, len(prior.mode)))
-    return Evidence(prior, prior.columns(labels.x), labels), parameters, y, labels
-
-
-@pytest.mark.parametrize("x", [X, SPECTRA[:, ::30]], ids=["table", "spectra"])
-def test_the_gradient_agrees_with_differences(x):
-    evidence, (at, _), *_ = evidence_and_parameters(x)
-    steps = 1e-5 * np.eye(len(at))
-    differences = [evidence.energy(at + h)[0] - evidence.energy(at - h)[0] for h in steps]
-    assert_allclose(evidence.energy(at)[1], np.divide(differences, 2e-5), atol=1e-6)
-
-
-def test_the_evidence_is_that_of_every_single_label_with_the_jacobian():
-    evidence, parameters, y, labels = evidence_and_parameters(X)
-    points, same = evidence.prior.columns(X[REPEATED]), REPEATED[:, None] == REPEATED
-
-    def dense_energy(at):
-        kernel, terms = evidence.prior.kernel(at), []
-        k = kernel(points, points) + kernel.scatter * same + kernel.repeat * np.eye(len(y))
-        for power in (1, 0.5, 0):
-            z = stats.boxcox(y, power)
-            z -= np.mean([z[row == REPEATED].mean() for row in range(25)])
-            # One degree of freedom is the offset's, and carries its share of the Jacobian.
-            log_jacobian = (power - 1) * np.log(y).mean() * (len(y) - 1)
-            terms.append(log_jacobian - (len(y) - 1) / 2 * np.log(z @ np.linalg.solve(k, z)))
-        return np.linalg.slogdet(k)[1] / 2 - special.logsumexp(terms) + evidence.prior.energy(at)[0]
-
-    assert len(labels.x) == 25
-    ours, dense = ([f(at) for at in parameters] for f in (evidence.energy, dense_energy))
-    assert_allclose(ours[0][0] - ours[1][0], dense[0] - dense[1], atol=1e-6)
-
-
-def test_the_draws_have_the_posteriors_mean_and_spread(monkeypatch):
-    evidence = evidence_and_parameters(X)[0]
-    mode, spread = evidence.prior.mode + 1, np.linspace(0.2, 1, len(evidence.prior.mode))
-    evidence.energy = lambda at: (np.sum(((at - mode) / spread) ** 2) / 2, (at - mode) / spread**2)
-    monkeypatch.setattr(_evidence, "_FEWEST_DRAWS", 1_000)
-    monkeypatch.setattr(_evidence, "_MOST_DRAWS", 1_000)
-    scores = (evidence.draws() - mode) / spread
-    assert_allclose(scores.mean(axis=0), 0, atol=0.25)
-    assert_allclose(scores.std(axis=0), 1, atol=0.25)
-
-
-def fixed_posterior(n):
-    relevances = np.array([0.6, 0.3, 0.1])
-    u = X[:, :3] * np.sqrt(relevances)
-    kernel = Kernel(0.4 * relevances, relevances, 0.2, 0.7, 0.8, scatter=0.01, repeat=0.04)
-    points, counts = Points(X[:, :3], X[:, :3]), 1.0 + np.arange(n) % 3
-    dot = kernels.DotProduct(0, "fixed")
-    theirs = 10 + 0.4 * dot + 0.1 * dot**2 + 0.7 * kernels.Matern(0.8 * np.sqrt(5), nu=2.5)
-
-    def oracle(rows):
-        gp = GaussianProcessRegressor(theirs, alpha=0.01 + 0.04 / counts[rows], optimizer=None)
-        return gp.fit(u[rows], Y[rows]).predict(u, return_std=True)
-
-    return Posterior.of(kernel, points[:n], Y[:n, None], counts), points, oracle
-
-
-@pytest.mark.parametrize(
-    ("most_exact", "landmarks", "tolerance"), [(60, 0, 1e-8), (1, 60, 1e-5), (1, 50, 0.03)]
-)
-def test_the_posterior_is_scikit_learns(monkeypatch, most_exact, landmarks, tolerance):
-    monkeypatch.setattr(_posterior, "_MOST_EXACT", most_exact)
-    monkeypatch.setattr(_posterior, "_LANDMARKS", landmarks)
-    posterior, points, oracle = fixed_posterior(60)
-    mean, variance = posterior.mean_and_variance(points)
-    their_mean, their_std = oracle(np.arange(60))
-    assert np.median(np.abs(mean[:, 0] - their_mean)) < tolerance
-    assert np.median(np.abs(np.sqrt(variance) - their_std)) < tolerance
-    if landmarks != 50:
-        without_first, std = oracle(np.arange(1, 60))
-        miss = posterior.alpha[0, 0] / posterior.precisions[0]
-        assert_allclose(Y[0] - miss, without_first[0], atol=tolerance)
-        assert_allclose(1 / posterior.precisions[0], std[0] ** 2 + 0.05, atol=tolerance)
-
-
 @pytest.mark.parametrize("n", [60, 300])  # averaged, and the mode alone
 def test_it_finds_the_columns_the_noise_and_its_own_error(n):
     model, new = fit(X[:n], Y[:n]), slice(300, None)
@@ -129,7 +41,8 @@ def test_it_finds_the_columns_the_noise_and_its_own_error(n):
     assert model.noise == pytest.approx(0.1, rel=0.25)
     assert rmse(model.predict(X[new]), F[new]) < 1.2 / np.sqrt(n)
     assert np.std((model.held_out - Y[:n]) / model.held_out_std) == pytest.approx(1, abs=0.2)
-    assert_allclose(model.std(X, noise=True) ** 2 - model.std(X) ** 2, model.noise**2)
+    noises = model.std(X[:n], noise=True) ** 2 - model.std(X[:n]) ** 2  # each category has its own
+    assert_allclose(noises.mean(), model.noise**2)
     best = least_squares.fit(X, model.predict(X), LINE)
     assert_allclose(LINE(X) @ model.coefficients, best.predict(X), atol=1e-9)
 
@@ -167,8 +80,9 @@ def test_a_log_scale_predicts_the_mean_and_does_not_explode():
     y = np.exp(X[:, 0] + np.random.default_rng(0).normal(0, 0.7, 400))
     model = fit(X, y)
     assert model.predict(np.eye(6)[[3]])[0] == pytest.approx(np.exp(0.7**2 / 2), rel=0.1)
-    far = 1_000 * np.eye(6)[[0]]
-    assert y.max() < model.predict(far)[0] < 20 * y.max()
+    beyond, far = (X[:, 0].max() + 1.5) * np.eye(6)[[0]], 1_000 * np.eye(6)[[0]]
+    assert y.max() < model.predict(beyond)[0] < 20 * y.max()
+    assert y.max() / 2 < model.predict(far)[0] < 2 * y.max()  # as at the table's edge
     assert model.interval(far)[1][0] > 2 * model.predict(far)[0]
 
 
@@ -261,3 +175,40 @@ def test_a_frame_names_its_columns_and_refusals_name_the_cause():
         model.interval(frame, 90)
     with pytest.raises(ValueError, match="weights are unequal"):
         KernelLearner.from_pool(X, LINE).fit(X, Y, weights=np.abs(Y))
+
+
+def test_standard_errors_weigh_the_labels():
+    rng = np.random.default_rng(0)
+    errors = np.where(np.arange(60) % 2, 2.0, 0.02)
+    y = F[:60] + errors * rng.normal(size=60)
+    learner = KernelLearner.from_pool(X, LINE)
+    told, untold = learner.fit(X[:60], y, standard_errors=errors), learner.fit(X[:60], y)
+    assert rmse(told.predict(X[:60:2]), F[:60:2]) < 0.03
+    precise = rmse(fit(X[:60:2], y[::2]).predict(X), F)
+    assert rmse(told.predict(X), F) < 1.2 * precise < rmse(untold.predict(X), F) / 2
+
+
+def test_a_named_category_has_one_relevance_wherever_its_columns_stand():
+    x = X[:, [3, 0, 4, 1, 5]]
+    prepared = pool.Pool(x, LINE, categories=[[0, 2, 4]])
+    shares = fit(x[:60], Y[:60], prepared).relevances
+    assert shares[0] == shares[2] == shares[4] > 0.05
+    with pytest.raises(ValueError, match=r"categories holds \[0, 1\]"):
+        pool.Pool(x, LINE, categories=[[0, 1]])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"standard_errors": -np.ones(9)}, "negative"),
+        ({"standard_errors": np.ones(8)}, "standard_errors has 8 values for 9"),
+        ({"censored": np.full(9, 2)}, "censored may hold only"),
+        ({"censored": np.ones(9)}, "Every label is only a limit"),
+        ({"bounds": (3, 1)}, r"bounds is \(3, 1\)"),
+        ({"bounds": 5}, "bounds is 5"),
+        ({"bounds": (50, 100)}, "Give the bounds in the labels' units"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        KernelLearner.from_pool(X, LINE).fit(X[:9], Y[:9], **options)

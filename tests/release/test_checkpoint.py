@@ -94,3 +94,21 @@ def run_bayesian(n_trials=4, **options):
 def test_a_checkpoint_of_the_bayesian_methods_opens_whole(tmp_path):
     path = shutil.copy(FOLDER / "bayesian.sqlite", tmp_path)
     pd.testing.assert_frame_equal(run_bayesian(checkpoint=path), released("bayesian"), rtol=1e-9)
+
+
+def test_it_grows_without_mixing_two_learners_and_loses_nothing(tmp_path):
+    path = shutil.copy(FOLDER / "bayesian.sqlite", tmp_path)
+    with pytest.warns(UserWarning, match="All are run again"):
+        longer = run_bayesian(5, checkpoint=path)
+    pd.testing.assert_frame_equal(longer, run_bayesian(5), rtol=1e-6)
+    with pytest.warns(UserWarning, match="returned as stored"):
+        old = run_bayesian(methods={"Kernel (earlier release)": pool.kernel_eisd}, checkpoint=path)
+    assert old.error.tolist() == pytest.approx(
+        released("bayesian").query("method == 'Kernel'").error.tolist()
+    )
+
+
+def test_it_still_refuses_a_method_that_the_user_changed(tmp_path):
+    path = shutil.copy(FOLDER / "bayesian.sqlite", tmp_path)
+    with pytest.raises(ValueError, match="from another study"):
+        run_bayesian(methods={"Passive": pool.cv_o}, checkpoint=path)

@@ -42,7 +42,7 @@ def joined(frame, earlier=NONE, wanted=ROWS, **options):
 
 
 def is_clean(filled):
-    rows, labels = filled.measurements.of("label")
+    rows, labels, *_ = filled.measurements.of("label")
     is_same = rows.tolist() == ROWS.tolist() and labels.tolist() == LABELS.tolist()
     return is_same and filled.candidates is CANDIDATES and not filled.warnings
 
@@ -158,7 +158,7 @@ def test_equal_labels_and_copied_lines():
 def test_replicates_need_only_the_id():
     again = pd.DataFrame({"pot": ["p4", "p4", "p0"], "label": [1.25, None, 1.5]})
     filled = joined(pd.concat([sheet(), again]))
-    rows, labels = filled.measurements.of("label")
+    rows, labels, *_ = filled.measurements.of("label")
     assert rows.tolist() == [0, 0, 4, 4, *ROWS[2:]]
     assert labels[:4].tolist() == [LABELS[0], 1.5, LABELS[1], 1.25]
     assert filled.warnings == ()
@@ -170,7 +170,7 @@ def test_an_earlier_label_counts_once_and_another_value_is_not_guessed_at():
     with pytest.raises(ValueError, match="'p4' was measured earlier as"):
         joined(edited("label", 1.5), earlier, wanted)
     both = pd.concat([sheet(), edited("label", 1.5)[1:2]])
-    rows, labels = joined(both, earlier, wanted).measurements.of("label")
+    rows, labels, *_ = joined(both, earlier, wanted).measurements.of("label")
     assert labels[rows == 4].tolist() == [LABELS[1], 1.5]
 
 
