@@ -81,6 +81,6 @@ class Evidence:
             root = inverse_root(gram, pooled.mean_variances)
             scores = pooled.means @ root
             of_means = log_evidence(scores @ scores, -2 * np.log(root.diagonal()).sum())
-            of_labels = of_means + pooled.log_density() + stand_ins.log_factors.sum()
+            of_labels = of_means + pooled.log_density() + stand_ins.log_corrections.sum()
             solved.append(_Solved(float(of_labels), pooled, root, root @ scores))
         return solved

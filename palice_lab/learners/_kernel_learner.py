@@ -10,15 +10,16 @@ from .._checks import Floats, Indices, as_bounds, as_labels, as_rows, labels_of_
 from .._linalg import distinct_rows
 from ..bases import Basis
 from ..whitening import Pool
+from ._bounds import implied_bounds, piled_sides
 from ._columns import Columns
 from ._kernel_model import KernelModel
 from ._learn import learn
-from ._limits import Limits, calibration, implied_bounds
 from ._noise import Labels
 from ._outlook import Outlook
 from ._prior import prior_for
 from ._robust import unweighted_labels
 from ._settings import Settings
+from ._trust import Extrapolation, calibration
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,19 +108,21 @@ class KernelLearner:
             settings = replace(settings, tops=given[1:] if given[0] == 0 else ())
         distinct, point_of = distinct_rows(inputs)
         row_of = distinct_rows(np.c_[point_of, _of_each_label(rows, "rows", x, len(y))])[1]
-        kept, label_of = _without_copies(row_of, y)
-        labels = Labels(self.columns(distinct), point_of, y, errors, sides).where(kept)
+        kept, label_of = _without_copies(row_of, np.c_[y, errors, sides])
+        piled = piled_sides(y, given, settings) * (sides == 0)
+        labels = Labels(self.columns(distinct), point_of, y, errors, sides + piled, piled != 0)
+        labels = labels.where(kept)
 
         ensemble = learn(prior_for(self.columns, settings, labels), labels, trust_labels)
 
         # What the members say of held-out labels tells how far to trust them.
         left_out = ensemble.left_out(row_of[kept])
-        limits = Limits.of(
+        reach = Extrapolation.of(
             ensemble, left_out, distinct, given or implied_bounds(ensemble, left_out)
         )
-        left_out = limits.held_back(left_out, left_out.means)
-        factor = calibration(ensemble, left_out, limits.bounds)
-        return KernelModel(self.columns, ensemble, limits, left_out, label_of, factor)
+        left_out = reach.held_back(left_out, left_out.means)
+        factor = calibration(ensemble, left_out, reach.bounds)
+        return KernelModel(self.columns, ensemble, reach, left_out, label_of, factor)
 
     def expected_error(
         self,
@@ -181,15 +184,15 @@ def steering(learner: KernelLearner, measured: Indices, labels: Any) -> KernelMo
     return learner.fit(learner.pool.x[rows], y) if len(set(y)) > 1 else None
 
 
-def _without_copies(row_of: Indices, y: Floats) -> tuple[Indices, Indices]:
+def _without_copies(row_of: Indices, typed: Floats) -> tuple[Indices, Indices]:
     """Which labels count, and the place of each label among those.
 
     If no replicates differ, though the labels are no mere yes or no, they are copies. They would
     seem to prove that there is no noise, so then each row counts once.
     """
     firsts = np.unique(row_of, return_index=True)[1]
-    are_copies = (y == y[firsts][row_of]).all() and len(set(y)) != 2
-    return (firsts, row_of) if are_copies else (np.arange(len(y)), np.arange(len(y)))
+    are_copies = (typed == typed[firsts][row_of]).all() and len(set(typed[:, 0])) != 2
+    return (firsts, row_of) if are_copies else (np.arange(len(typed)), np.arange(len(typed)))
 
 
 def _of_each_label(values: ArrayLike | None, name: str, x: ArrayLike, n_labels: int) -> Floats:

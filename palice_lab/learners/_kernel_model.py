@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +10,12 @@ from scipy import special
 from .._checks import Floats, Indices, as_positive, matching_inputs
 from .._display import Shown
 from ..model import Forecast
+from ._bounds import Bounds
 from ._columns import Columns
 from ._learn import Ensemble
-from ._limits import Bounds, Limits
 from ._mixture import Mixture
 from ._relevances import relevances
+from ._trust import Extrapolation
 
 _BLOCK_VALUES = 1 << 15  # few enough to stay in the processor's cache
 _NAMES_SHOWN = 5
@@ -30,7 +30,7 @@ class KernelModel(Shown):
 
     _columns: Columns
     _ensemble: Ensemble
-    _limits: Limits
+    _extrapolation: Extrapolation
     _left_out: Mixture  # what the other rows say of each of the ensemble's labels
     _label_of: Indices  # for each label that was given, its place among those
     _calibration: float  # a factor on every standard deviation
@@ -41,7 +41,7 @@ class KernelModel(Shown):
 
     def std(self, x: ArrayLike, *, noise: bool = False) -> Floats:
         """The standard deviation of the function at each row of x, or with `noise` of a label."""
-        return self._stated(self._mixture(x).std(noise))
+        return self._calibrated(self._mixture(x).std(noise))
 
     def interval(self, x: ArrayLike, level: float = 0.9) -> tuple[Floats, Floats]:
         """The lower and upper bounds that hold a new label at x with probability `level`."""
@@ -56,10 +56,10 @@ class KernelModel(Shown):
         # Student's t, since a few draws cannot show how little a few labels tell of the variance.
         mean, freedom = mixture.mean(), len(self._ensemble.is_slip) - 1
         z = special.stdtrit(max(freedom, 1), (1 + level) / 2)
-        lower = np.minimum(mixture.quantile(-z), mean) - self._stated(0)
-        upper = np.maximum(mixture.quantile(z), mean) + self._stated(0)
+        lower = np.minimum(mixture.quantile(-z), mean) - self._unknown
+        upper = np.maximum(mixture.quantile(z), mean) + self._unknown
         mean, lower, upper = np.clip([mean, lower, upper], *self.bounds)
-        return Forecast(mean, lower, upper, self._stated(mixture.std(noise=True)))
+        return Forecast(mean, lower, upper, self._calibrated(mixture.std(noise=True)))
 
     @cached_property
     def held_out(self) -> Floats:
@@ -69,7 +69,7 @@ class KernelModel(Shown):
     @cached_property
     def held_out_std(self) -> Floats:
         """The standard deviation to expect of each label around `held_out`."""
-        return self._stated(self._left_out.std(noise=True))[self._label_of]
+        return self._calibrated(self._left_out.std(noise=True))[self._label_of]
 
     @cached_property
     def label_weights(self) -> Floats:
@@ -81,14 +81,14 @@ class KernelModel(Shown):
     @property
     def bounds(self) -> Bounds:
         """The least and the greatest that a label can be: as given, or as the labels imply."""
-        return self._limits.bounds
+        return self._extrapolation.bounds
 
     @cached_property
     def noise(self) -> float:
         """The standard deviation of a label around the function, over the measured rows."""
         mixture = replace(self._left_out, shares=self._ensemble.shares[:, None])
         spreads = mixture.within(mixture.noises)
-        return float(self._stated(np.hypot.reduce(spreads) / np.sqrt(len(spreads))))
+        return float(self._calibrated(np.hypot.reduce(spreads) / np.sqrt(len(spreads))))
 
     @property
     def scale(self) -> str:
@@ -124,9 +124,13 @@ class KernelModel(Shown):
         ]
         return [row for row in rows if row[1]]
 
-    def _stated(self, std: Any) -> Any:
-        """One label alone tells nothing of the variance, so then every error is infinite."""
-        return self._calibration * std + (np.inf if len(self._ensemble.is_slip) == 1 else 0)
+    @property
+    def _unknown(self) -> float:
+        """Added to every error, since one label alone tells nothing of the variance."""
+        return np.inf if len(self._ensemble.is_slip) == 1 else 0.0
+
+    def _calibrated(self, std: Floats) -> Floats:
+        return self._calibration * std + self._unknown
 
     def _mixture(self, x: ArrayLike, with_variance: bool = True) -> Mixture:
         """What the members say of a label at each row of x."""
@@ -134,10 +138,10 @@ class KernelModel(Shown):
         x = matching_inputs(x, pool.x.shape[1], pool.input_names)
         mixture, near = (
             self._ensemble.mixture(self._moments(x, with_variance)),
-            self._limits.pulled_in(x),
+            self._extrapolation.pulled_in(x),
         )
         means = mixture.means if np.array_equal(near, x) else self._moments(near, False)[:, 0]
-        return self._limits.held_back(mixture, means)
+        return self._extrapolation.held_back(mixture, means)
 
     def _moments(self, x: Floats, with_variance: bool) -> Floats:
         members = self._ensemble.members

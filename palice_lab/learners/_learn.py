@@ -1,13 +1,15 @@
-"""The way from labels to a prediction. Start reading the kernel learner here.
+"""The way from labels to a prediction. Start reading the kernel learner here, at `learn`.
 
-label = scale⁻¹(f(x) + noise),    f a Gaussian process (Rasmussen and Williams, 2006)
+A label, on its scale, is f(x) + noise, and f is a Gaussian process. Sections and equations are
+those of Rasmussen and Williams (2006). `KernelLearner.fit` checks the labels and calls `learn`,
+and `KernelModel.forecast` turns the members' answers into a prediction with an interval.
 
-_columns    what the kernel sees of a row          _evidence    how well parameters fit
-_kernels    the parts of f                         _tuning      the mode, and draws around it
-_scales     plain, root or log                     _slips       which labels are accidents
-_noise      each label's own variance              _posterior   f, given kernel and labels
-_prior      the parameters of all these            _mixture     the members' forecasts as one
-_settings   every constant
+    _settings   the constants                       _evidence    how well parameters fit
+    _columns    what the kernel sees of a row       _tuning      the mode, and draws around it
+    _kernels    the parts of f                      _slips       which labels are accidents
+    _scales     plain, root, log or logit           _posterior   f, given a kernel and the labels
+    _noise      each label's own variance           _mixture     the members' answers as one
+    _prior      the parameters of all these         _bounds, _trust    where those are overruled
 """
 
 from dataclasses import dataclass, replace
@@ -40,7 +42,9 @@ class Member(NamedTuple):
         """Three rows: the mean and the variance of f, and the noise variance of a new label."""
         mean, variance = self.posterior.moments(points, with_variance)
         # A new label is taken to have the usual standard error of those so far.
-        return np.array([mean, variance, self.noise(points) + np.median(self.stand_ins.stated)])
+        return np.array(
+            [mean, variance, self.noise(points) + np.median(self.stand_ins.error_variances)]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,15 +74,16 @@ class Ensemble:
         points, moments, surprises = self.labels.points[self.labels.point_of], [], []
         for stand_ins, noise, posterior in self.members:
             mean, variance = posterior.left_out(group_of)
-            moments.append([mean, variance, noise(points) + np.median(stand_ins.stated)])
+            moments.append([mean, variance, noise(points) + stand_ins.error_variances])
             log_densities = log_density(
                 stand_ins.values - mean, variance + posterior.pooled.variances
             )
-            of_groups = sums(group_of, log_densities + stand_ins.log_factors) / np.bincount(
+            of_groups = sums(group_of, log_densities + stand_ins.log_corrections) / np.bincount(
                 group_of
             )
             surprises.append(-of_groups[group_of])
-        # The members were drawn knowing the label. To undo that, divide by its likelihood.
+        # The members were drawn knowing the label. To undo that, divide by its likelihood. The
+        # replicates of a row are missed alike, so together they count as one label.
         shares = special.softmax(np.log(self.shares)[:, None] + surprises, axis=0)
         return replace(self.mixture(np.array(moments)), shares=shares)
 
@@ -102,6 +107,7 @@ def learn(prior: Prior, labels: Labels, trust_labels: bool) -> Ensemble:
         process, stand_ins = prior.process(vectors[draw]), evidence.stand_ins[scale]
         members.append(Member(stand_ins, process.noise, evidence.posterior(process, stand_ins)))
 
+    # Average the draws, and not their logs, so that one draw cannot write a column off.
     typical = prior.process(np.logaddexp.reduce(vectors) - np.log(len(vectors)))
     return Ensemble(members, shares, prior, labels, is_slip, typical)
 

@@ -57,7 +57,10 @@ class Mixture:
 
     @cached_property
     def _member_means(self) -> Floats:
-        """Merely undoing a root or a log would give the median label, so average over the noise."""
+        """Merely undoing a root or a log would give the median label, so average over the noise.
+
+        Not over the doubt about f too: a log would then predict most where least is known.
+        """
         means = []
         for scale, mean, noise in zip(self.scales, self.means, self.noises, strict=True):
             means.append(_MASSES @ scale.back(mean + _NODES * np.sqrt(noise.clip(0, scale.widest))))

@@ -5,6 +5,7 @@ a noisy category            has a factor on the noise (`Noise`, in `_prior.py`)
 a standard error            adds its square
 a slip                      adds the square of its own error
 a label beyond a limit      gets a stand-in value, and adds that value's doubt
+one of many labels at 0     is "0 or below", and so a limit too (Tobin, 1958)
 """
 
 from dataclasses import dataclass, replace
@@ -31,31 +32,27 @@ class Labels:
     y: Floats
     standard_errors: Floats  # 0 where none was given
     sides: Floats  # -1 for "below y", +1 for "above y", and 0 for a plain number
+    is_piled: np.ndarray  # whether the label is a number at a bound, which only counts as a limit
 
     def where(self, which: np.ndarray) -> "Labels":
         kept, point_of = np.unique(self.point_of[which], return_inverse=True)
-        return Labels(
-            self.points[kept],
-            point_of,
-            self.y[which],
-            self.standard_errors[which],
-            self.sides[which],
-        )
+        arrays = self.y, self.standard_errors, self.sides, self.is_piled
+        return Labels(self.points[kept], point_of, *(each[which] for each in arrays))
 
 
 @dataclass(frozen=True, eq=False)
 class StandIns:
     """Labels as the Gaussian process sees them: a value on one scale, and a variance to add.
 
-    `log_factors` turns the density of each value into the likelihood of its label, so that the
+    `log_corrections` turns the density of each value into the likelihood of its label, so that the
     evidence of different scales can be compared.
     """
 
     scale: Scale
     values: Floats
-    stated: Floats  # the variance from a standard error
+    error_variances: Floats  # the variance from a standard error
     doubt: Floats  # the variance of a slip, or of a stand-in for a limit
-    log_factors: Floats
+    log_corrections: Floats
 
     @classmethod
     def of(cls, labels: Labels, scale: Scale, is_aside: np.ndarray) -> "StandIns":
@@ -68,10 +65,10 @@ class StandIns:
 
     def pooled(self, point_of: Indices, noise: Floats) -> "Pooled":
         """Given the noise at each point."""
-        return Pooled(self.values, noise[point_of] + self.stated + self.doubt, point_of)
+        return Pooled(self.values, noise[point_of] + self.error_variances + self.doubt, point_of)
 
     def where(self, which: np.ndarray) -> "StandIns":
-        arrays = self.values, self.stated, self.doubt, self.log_factors
+        arrays = self.values, self.error_variances, self.doubt, self.log_corrections
         return StandIns(self.scale, *(each[which] for each in arrays))
 
     def with_slips(
@@ -84,10 +81,10 @@ class StandIns:
         """
         values = self.scale.extended(labels.y)
         doubt = np.maximum((values - mean) ** 2 - var, var)
-        log_factors = -log_density(values - mean, var + doubt)  # a slip favours no scale
-        return self._with(which, values, doubt, log_factors)
+        log_corrections = -log_density(values - mean, var + doubt)  # a slip favours no scale
+        return self._with(which, values, doubt, log_corrections)
 
-    def with_limits(
+    def with_censored(
         self, labels: Labels, which: np.ndarray, mean: Floats, var: Floats
     ) -> "StandIns":
         """One step of expectation propagation (Rasmussen and Williams, section 3.6).
@@ -101,18 +98,18 @@ class StandIns:
         hazard = np.exp(-(z**2) / 2 - log_chance) / np.sqrt(2 * np.pi)
         values = mean + sides * deviation / (hazard + z)
         doubt = var * (1 / (hazard * (hazard + z)) - 1)
-        log_factors = log_chance - log_density(values - mean, var + doubt)
+        log_corrections = log_chance - log_density(values - mean, var + doubt)
         # All are revised at once, so go only halfway from the last ones, or neighbours overshoot.
         share = self.doubt / (self.doubt + doubt)
         values = share * values + (1 - share) * self.values
-        return self._with(which, values, 2 * share * doubt, log_factors)
+        return self._with(which, values, 2 * share * doubt, log_corrections)
 
     def _with(self, which: np.ndarray, values: Floats, doubt: Floats, logs: Floats) -> "StandIns":
         return replace(
             self,
             values=np.where(which, values, self.values),
             doubt=np.where(which, doubt, self.doubt),
-            log_factors=np.where(which, logs, self.log_factors),
+            log_corrections=np.where(which, logs, self.log_corrections),
         )
 
 

@@ -57,7 +57,7 @@ def prior_for(columns: Columns, settings: Settings, labels: Labels) -> "Prior":
         settings = replace(settings, own=0)
     if np.unique_counts(labels.y).counts.max() > max(settings.most_tied * len(labels.y), 2):
         settings = replace(settings, level_noise_spread=0)
-    if labels.sides.max() > 0:  # a label that is above its limit may be above 100 too
+    if labels.sides.any():  # a logit has no room for labels beyond 0 or 100
         settings = replace(settings, tops=())
     return Prior(columns, settings)
 
@@ -116,7 +116,10 @@ class Prior:
     def gradient(
         self, vector: Floats, process: Process, a: Points, by_kernel: Floats, by_noise: Floats
     ) -> Floats:
-        """The chain rule back through `process`, from derivatives by k(a, a) and by the noise."""
+        """The chain rule back through `process`, from derivatives by k(a, a) and by the noise.
+
+        Here and in the kernels, `by_x` is the derivative of the energy with respect to x.
+        """
         columns, by = self.columns, process.noise.gradient(a, by_noise)
         by_weights = {}
         for name, part in process.kernel.parts.items():

@@ -22,7 +22,7 @@ class Scale:
     highest: float = np.inf  # the same, for a logit
     center: float = 0.0
     spread: float = 1.0
-    widest: float = np.inf  # the largest variance that is safe to undo: a log would blow up more
+    widest: float = np.inf  # no variance that a curve undoes may exceed that of all the labels
 
     def forward(self, y: Floats) -> Floats:
         """The value of each label. One that the scale cannot reach has an infinite value."""
@@ -67,8 +67,7 @@ def scales_for(y: Floats, settings: Settings) -> list[Scale]:
         if high > settings.least_ratio * low:
             scales += [Scale(name, shift, unit, low) for name in settings.powers]
         for top in settings.tops:
-            is_smooth = np.isin(y, (0, top)).mean() <= settings.most_at_ends
-            if settings.near_top * top <= high <= top and is_smooth:
+            if settings.near_top * top <= high <= top:
                 margin = settings.logit_margin * top
                 scales.append(Scale("logit", margin, top + 2 * margin, low, high))
     # With equal slopes at a typical label, one kernel and one noise can serve all the scales.

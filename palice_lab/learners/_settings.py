@@ -1,4 +1,7 @@
-"""Every constant of the kernel learner, with its reason."""
+"""The kernel learner's tuned constants, each with its reason.
+
+Guards against overflow, and sizes that only bound the cost, stand beside their code.
+"""
 
 from dataclasses import dataclass
 
@@ -40,7 +43,6 @@ class Settings:
     zero_shift: float = 0.25  # times the mean label. It is added where a zero would have no log
     tops: tuple[float, ...] = (1.0, 100.0)  # shares and percentages level off, as a logit does
     near_top: float = 0.9  # labels that stay further below such a top do not show that it is one
-    most_at_ends: float = 0.06  # more labels of exactly 0 or 100 were cut off, and do not level off
     logit_margin: float = 0.001  # of the top, at both ends, so that 0 and 100 have a logit
 
     # Tuning
@@ -68,8 +70,10 @@ class Settings:
     suspect: float = 2.5  # usual held-out errors make a label a suspect too
     material: float = 0.4  # interquartile ranges. A smaller error can do little harm
     passes: int = 3  # of setting suspects aside
-    slip: float = 0.1  # the chance that so many sound labels hold such an error, as in a long tail
+    slip: float = 0.3  # beyond √(2 log n), the most that n sound labels would be off by
     gross: float = 11.0  # the error in its own standard deviations, plus that in the labels'
+    pile: float = 0.06  # a larger share of labels exactly at a bound were cut off there
+    pile_gap: float = 0.25  # of the range. If the next label is further off, they may be failures
     rounds: int = 3  # of tuning the kernel and revising the stand-ins, in turn
     sweeps: int = 5  # of expectation propagation in each round
 

@@ -1,7 +1,6 @@
 """Which labels are slips: a failed run typed as 0, a lost decimal mark, a mixed-up sample."""
 
 import numpy as np
-from scipy import special
 
 from .._checks import Floats
 from ._tuning import Tuned, tune
@@ -33,14 +32,16 @@ def find_slips(tuned: Tuned) -> np.ndarray:
         stands_out = scores > settings.suspect * np.median(scores) / _USUAL_ERROR
         stands_out &= np.abs(errors) > settings.material * (high - low)
         is_suspect = is_judged & (is_aside | is_far | stands_out)
+        # Too many suspects would leave too little to judge them by, so keep the worst.
         is_suspect &= scores > np.quantile(scores * is_suspect, 1 - settings.most_slips)
         if (is_suspect == is_aside).all():
             break
         is_aside = is_suspect
         errors, scores = _errors(tune(prior, labels, is_aside))
-    sizes = np.abs(errors) / y[~is_aside].std()
-    is_unlikely = len(y) * special.ndtr(-scores) < settings.slip
-    return is_aside & is_unlikely & (sizes > 1) & (scores + sizes > settings.gross)
+    # A slip is both improbable for the model, and large beside the spread of all the labels.
+    in_spreads = np.abs(errors) / y[~is_aside].std()
+    is_improbable = scores > np.sqrt(2 * np.log(len(y))) + settings.slip
+    return is_aside & is_improbable & (in_spreads > 1) & (scores + in_spreads > settings.gross)
 
 
 def _errors(tuned: Tuned) -> tuple[Floats, Floats]:

@@ -29,10 +29,12 @@ class Tuned:
         labels, process = self.evidence.labels, self.evidence.prior.process(self.mode)
         posterior = self.evidence.posterior(process, stand_ins)
         mean, variance = posterior.left_out(np.arange(len(labels.y)))
-        return mean, variance + process.noise(labels.points)[labels.point_of] + stand_ins.stated
+        return mean, variance + process.noise(labels.points)[
+            labels.point_of
+        ] + stand_ins.error_variances
 
     def revised(self, revise: Callable[..., StandIns], which: np.ndarray) -> "Tuned":
-        """With new stand-ins for some labels, from `StandIns.with_slips` or `with_limits`."""
+        """With new stand-ins for some labels, from `StandIns.with_slips` or `with_censored`."""
         labels, before = self.evidence.labels, self.evidence.stand_ins
         after = [revise(each, labels, which, *self.predicted(each)) for each in before]
         return Tuned(replace(self.evidence, stand_ins=after), self.mode)
@@ -45,10 +47,10 @@ def tune(prior: Prior, labels: Labels, is_aside: np.ndarray) -> Tuned:
     starts = [prior.mode + prior.vector(steps) for steps in settings.starts]
     tuned = _searched(evidence, min(starts, key=lambda start: evidence.energy(start)[0]))
     # The stand-ins for limits depend on the kernel, and the kernel on them.
-    is_limit = (labels.sides != 0) & ~is_aside
-    for _ in range(settings.rounds if is_limit.any() else 0):
+    is_censored = (labels.sides != 0) & ~is_aside
+    for _ in range(settings.rounds if is_censored.any() else 0):
         for _ in range(settings.sweeps):
-            tuned = tuned.revised(StandIns.with_limits, is_limit)
+            tuned = tuned.revised(StandIns.with_censored, is_censored)
         tuned = _searched(tuned.evidence, tuned.mode)
     return tuned
 

@@ -25,7 +25,6 @@ def far_from_the_model(
     if (len(set(rows)) < _ENOUGH_ROWS and weights.min() == 1) or not model.held_out_std.all():
         return
     usual = model.held_out_std * 1.48 * np.median((errors / model.held_out_std)[is_plain])
-    usual = np.hypot(usual, labels.standard_errors)
     mended = np.abs(y[:, None] * _SLIPS - held_out[:, None]).min(axis=1)
     is_typo = (errors > _FAR_FOR_A_SLIP * usual) & (mended < np.maximum(_NEAR * usual, errors / 10))
     is_far = (is_typo | (errors > _FAR * usual)) & (errors > _MATERIAL * y.std()) & is_plain

@@ -212,3 +212,17 @@ def test_a_named_category_has_one_relevance_wherever_its_columns_stand():
 def test_bad_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         KernelLearner.from_pool(X, LINE).fit(X[:9], Y[:9], **options)
+
+
+def test_standard_errors_count_once_in_the_stated_error():
+    y = 20 + 3 * X[:, 0] + np.random.default_rng(0).normal(size=400)
+    learner = KernelLearner.from_pool(X, LINE)
+    model = learner.fit(X[:80], y[:80], standard_errors=np.ones(80), bounds=(0, None))
+    assert np.mean(model.std(X, noise=True)) == pytest.approx(1, abs=0.12)
+
+
+def test_equal_values_with_different_standard_errors_are_no_copies():
+    rows, learner = np.r_[np.arange(20), 0], KernelLearner.from_pool(X, LINE)
+    errors = np.r_[5, np.full(19, 0.1), 0.01]
+    one, other = (learner.fit(X[rows], Y[rows], standard_errors=e) for e in (errors, errors[::-1]))
+    assert_allclose(one.predict(X), other.predict(X), atol=1e-6)

@@ -38,7 +38,7 @@ def evidence_and_vectors(x, settings=None):
     columns, settings = KernelLearner.from_pool(x, Polynomial(1)).columns, settings or Settings()
     prior, labels = (
         Prior(columns, settings),
-        Labels(columns(x[:25]), POINT_OF, LABELS, ERRORS, 0 * ERRORS),
+        Labels(columns(x[:25]), POINT_OF, LABELS, ERRORS, 0 * ERRORS, NONE),
     )
     stand_ins = [StandIns.of(labels, scale, NONE) for scale in scales_for(LABELS, settings)]
     assert [each.scale.name for each in stand_ins] == ["plain", "root", "log", "logit"]
@@ -125,11 +125,11 @@ def test_the_posterior_is_scikit_learns(monkeypatch, most_exact, landmarks, tole
 @given(st.floats(-3, 3), st.floats(0.05, 4), st.sampled_from([-1, 1]))
 def test_a_limits_stand_in_gives_the_moments_and_the_chance_of_the_cut_normal(z, variance, side):
     y, which = np.array([-1.0, 0.3, 2]), np.array([False, True, False])
-    labels, (scale,) = Labels(None, None, y, 0 * y, side * which), scales_for(y, Settings())
+    labels, (scale,) = Labels(None, None, y, 0 * y, side * which, None), scales_for(y, Settings())
     limit, deviation = scale.forward(y[1]), np.sqrt(variance)
     mean, stand_ins = limit + z * deviation, StandIns.of(labels, scale, which & False)
     for _ in range(60):  # each step goes halfway
-        stand_ins = stand_ins.with_limits(labels, which, mean, variance)
+        stand_ins = stand_ins.with_censored(labels, which, mean, variance)
     value, doubt = stand_ins.values[1], stand_ins.doubt[1]
     gain = variance / (variance + doubt)
     cut = stats.truncnorm(*((-z, np.inf) if side > 0 else (-np.inf, -z)), mean, deviation)
@@ -137,7 +137,7 @@ def test_a_limits_stand_in_gives_the_moments_and_the_chance_of_the_cut_normal(z,
         [mean + gain * (value - mean), gain * doubt], [cut.mean(), cut.var()], atol=1e-7
     )
     density = stats.norm.pdf(value, mean, np.sqrt(variance + doubt)) * np.sqrt(2 * np.pi)
-    assert_allclose(density * np.exp(stand_ins.log_factors[1]), stats.norm.cdf(side * z))
+    assert_allclose(density * np.exp(stand_ins.log_corrections[1]), stats.norm.cdf(side * z))
 
 
 @pytest.mark.parametrize("place", range(4))

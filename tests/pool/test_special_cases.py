@@ -80,6 +80,13 @@ def a_site_of_zeros_pulls_the_rate_down(fit):
     return abs(fit(SITES, y, 200).predict(SITES[:200]).mean() - y[:200].mean())
 
 
+@case(0.2, pile=1)
+def many_zeros_hide_the_noise_of_the_other_labels(fit):
+    y = np.maximum(30 * A + 3 * NOISE, 0)
+    lower, upper = fit(X, y, 50).interval(X)
+    return np.mean(((y < lower) | (y > upper))[y > 0])
+
+
 @case(0.05, powers=("log",))
 def a_square_is_missed(fit):
     truth = (3.2 + A + B + np.sin(2 * C)) ** 2

@@ -1,41 +1,25 @@
-"""How far to trust the model, judged by its held-out labels: bounds, far rows, and its errors."""
+"""How far to trust the model, judged by its held-out labels: in its errors, and far outside."""
 
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import numpy as np
-from scipy import special
 
 from .._checks import Floats
+from ._bounds import Bounds
 from ._learn import Ensemble
 from ._mixture import Mixture
 
-Bounds: TypeAlias = tuple[float, float]
-
-
-def implied_bounds(ensemble: Ensemble, left_out: Mixture) -> Bounds:
-    """0, 1 or 100 is a bound if the model expects some labels to cross it, and none does."""
-    labels, counts, settings = ensemble.labels, ~ensemble.is_slip, ensemble.prior.settings
-    y = np.select([labels.sides > 0, labels.sides < 0], [np.inf, labels.y - 1e-9], labels.y)[counts]
-    predicted, deviations = left_out.mean()[counts], left_out.std(noise=True)[counts]
-
-    def is_crowded(bound: float, side: int) -> bool:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            chances = np.where(y == bound, 1, special.ndtr(side * (predicted - bound) / deviations))
-        return bool(np.all(side * (y - bound) <= 0) and chances.sum() > settings.crowding)
-
-    top, is_logit = 1.0 if y.max() <= 1 else 100.0, ensemble.scale.name == "logit"
-    lower = 0.0 if is_logit or is_crowded(0, -1) else -np.inf
-    is_share = lower == 0 and settings.near_top * top <= y.max() <= top
-    return lower, top if is_share or is_crowded(top, +1) else np.inf
-
 
 def calibration(ensemble: Ensemble, left_out: Mixture, bounds: Bounds) -> float:
-    """The held-out errors over those that the model expects, which a log or a bound can distort."""
+    """The held-out errors over those that the model expects, as a factor on its `std`.
+
+    A standard deviation is taken to the label's units by a slope, and a log or a bound distorts
+    that. Quantiles pass through both unharmed, so intervals need no such factor.
+    """
     labels = ensemble.labels
-    counts = ~ensemble.is_slip & (labels.sides == 0)
-    errors = (labels.y - left_out.mean().clip(*bounds))[counts]
-    expected = np.hypot(left_out.std(noise=True), labels.standard_errors)[counts]
+    is_number = ~ensemble.is_slip & ((labels.sides == 0) | labels.is_piled)
+    errors = (labels.y - left_out.mean().clip(*bounds))[is_number]
+    expected = left_out.std(noise=True)[is_number]
     is_undistorted = ensemble.scale.name == "plain" and np.isinf(bounds).all()
     if is_undistorted or not (total := np.hypot.reduce(expected, initial=0)):
         return 1.0
@@ -45,7 +29,7 @@ def calibration(ensemble: Ensemble, left_out: Mixture, bounds: Bounds) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Limits:
+class Extrapolation:
     """How far the model may extrapolate: the better it predicts held-out labels, the further."""
 
     edges: Floats  # the least and the greatest value of each column
@@ -54,7 +38,9 @@ class Limits:
     bounds: Bounds
 
     @classmethod
-    def of(cls, ensemble: Ensemble, left_out: Mixture, x: Floats, bounds: Bounds) -> "Limits":
+    def of(
+        cls, ensemble: Ensemble, left_out: Mixture, x: Floats, bounds: Bounds
+    ) -> "Extrapolation":
         """x holds the measured rows, which need not be in the table."""
         columns, settings = ensemble.prior.columns, ensemble.prior.settings
         values = np.array([member.stand_ins.values for member in ensemble.members])
@@ -67,7 +53,10 @@ class Limits:
         return cls(edges, reach * columns.standardize.deviations, growth * top_label, bounds)
 
     def pulled_in(self, x: Floats) -> Floats:
-        """x, with each value that is out of reach moved to the table's edge."""
+        """x, with each value that is out of reach moved to the table's edge.
+
+        So predictions jump there, on purpose: such a value is more likely a fault than a fact.
+        """
         inside = x.clip(*self.edges)
         return np.where(np.abs(x - inside) > self.reach, inside, x)
 
@@ -79,7 +68,7 @@ class Limits:
         """
         labels = np.array([[*self.bounds, self.top_label]]).T
         lowest, highest, top = np.stack([each.forward(labels) for each in mixture.scales], axis=1)
-        is_plain = [[each.name == "plain"] for each in mixture.scales]
-        held = np.where(is_plain, means, np.minimum(means, top)).clip(lowest, highest)
+        explodes = [[each.name in ("root", "log")] for each in mixture.scales]
+        held = np.where(explodes, np.minimum(means, top), means).clip(lowest, highest)
         lost = mixture.means.clip(lowest, highest) - held
         return replace(mixture, means=held, variances=mixture.variances + lost**2)
