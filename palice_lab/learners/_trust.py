@@ -48,7 +48,7 @@ class Extrapolation:
         miss = max(np.sqrt(ensemble.shares @ squares), 1e-9)  # in the labels' standard deviations
         reach = np.clip(settings.reach / miss, settings.reach, settings.longest_reach)
         growth = 1 + settings.growth / (miss * ensemble.scale.spread or 1)
-        top_label = left_out.scales[0].back(values[0, ~ensemble.is_slip].max())
+        top_label = left_out.scales[0].back(values[0, ~ensemble.is_slip]).max()
         edges = np.sort([columns.low, columns.high, *x], axis=0)[[0, -1]]
         return cls(edges, reach * columns.standardize.deviations, growth * top_label, bounds)
 
