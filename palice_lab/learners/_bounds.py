@@ -19,13 +19,16 @@ def piled_sides(y: Floats, bounds: Bounds | None, settings: Settings) -> Floats:
     They were cut off there. Taken as numbers, they would seem to show that there is little noise.
     """
     sides, (values, counts) = np.zeros(len(y)), np.unique(y, return_counts=True)
-    is_pile = counts > max(settings.pile * len(y), 2)
-    if len(values) <= 3 or is_pile[1:-1].any():  # the labels are counts, and pile up everywhere
+    piles = set(values[counts > max(settings.pile * len(y), 2)])
+    lower, upper = bounds or (0, 1 if 1 in piles else 100)
+    if len(values) <= 3 or piles - {lower, upper}:  # the labels are counts, and pile up everywhere
         return sides
-    lower, upper = bounds or (0, 1 if y.max() <= 1 else 100)
-    for bound, side, end, next_to_it in [(lower, -1, 0, 1), (upper, +1, -1, -2)]:
-        is_near = abs(values[next_to_it] - bound) < settings.pile_gap * np.ptp(y)
-        if values[end] == bound and is_pile[end] and is_near:
+    for bound, side in [(lower, -1), (upper, +1)]:
+        inward = side * (bound - y)
+        is_near = np.abs(inward) < settings.pile_gap * inward.max()
+        # Slips may lie beyond the bound, but they are fewer than the pile, and far from it.
+        is_crossed = any(is_near & (inward < 0)) or sum(inward < 0) >= sum(inward == 0)
+        if bound in piles and any(is_near & (inward > 0)) and not is_crossed:
             sides[y == bound] = side
     return sides
 
@@ -42,7 +45,12 @@ def implied_bounds(ensemble: Ensemble, left_out: Mixture) -> Bounds:
             chances = np.where(y == bound, 1, special.ndtr(side * (predicted - bound) / deviations))
         return bool(np.all(side * (y - bound) <= 0) and chances.sum() > settings.crowding)
 
-    top, is_logit = 1.0 if y.max() <= 1 else 100.0, ensemble.scale.name == "logit"
-    lower = 0.0 if is_logit or is_crowded(0, -1) else -np.inf
-    is_share = lower == 0 and settings.near_top * top <= y.max() <= top
-    return lower, top if is_share or is_crowded(top, +1) else np.inf
+    top = 1.0 if y.max() <= 1 else 100.0
+    has_floor, has_top = ensemble.scale.name == "logit" or is_crowded(0, -1), is_crowded(top, +1)
+    # Labels that stop at one end, and come near the other, are shares or percentages.
+    is_near_floor = 0 <= y.min() <= settings.near_floor * top
+    is_near_top = settings.near_top * top <= y.max() <= top
+    return (
+        0.0 if has_floor or (has_top and is_near_floor) else -np.inf,
+        top if has_top or (has_floor and is_near_top) else np.inf,
+    )

@@ -19,7 +19,7 @@ from ._outlook import Outlook
 from ._prior import prior_for
 from ._robust import unweighted_labels
 from ._settings import Settings
-from ._trust import Extrapolation, calibration
+from ._trust import Extrapolation, calibration, rate_factor
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -122,7 +122,8 @@ class KernelLearner:
         )
         left_out = reach.held_back(left_out, left_out.means)
         factor = calibration(ensemble, left_out, reach.bounds)
-        return KernelModel(self.columns, ensemble, reach, left_out, label_of, factor)
+        model = KernelModel(self.columns, ensemble, reach, left_out, label_of, factor)
+        return replace(model, _rate=rate_factor(ensemble, model.predict(inputs[kept])))
 
     def expected_error(
         self,

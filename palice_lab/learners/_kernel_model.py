@@ -34,10 +34,11 @@ class KernelModel(Shown):
     _left_out: Mixture  # what the other rows say of each of the ensemble's labels
     _label_of: Indices  # for each label that was given, its place among those
     _calibration: float  # a factor on every standard deviation
+    _rate: float = 1.0  # and one on every prediction
 
     def predict(self, x: ArrayLike) -> Floats:
         """The label to expect at each row of x, shape (n,)."""
-        return self._mixture(x, with_variance=False).mean().clip(*self.bounds)
+        return self._mean(self._mixture(x, with_variance=False))
 
     def std(self, x: ArrayLike, *, noise: bool = False) -> Floats:
         """The standard deviation of the function at each row of x, or with `noise` of a label."""
@@ -54,17 +55,17 @@ class KernelModel(Shown):
             raise ValueError(f"level is {level!r}. Pass a number between 0 and 1, such as 0.9.")
         mixture = self._mixture(x)
         # Student's t, since a few draws cannot show how little a few labels tell of the variance.
-        mean, freedom = mixture.mean(), len(self._ensemble.is_slip) - 1
+        mean, freedom = self._mean(mixture), len(self._ensemble.is_slip) - 1
         z = special.stdtrit(max(freedom, 1), (1 + level) / 2)
         lower = np.minimum(mixture.quantile(-z), mean) - self._unknown
         upper = np.maximum(mixture.quantile(z), mean) + self._unknown
-        mean, lower, upper = np.clip([mean, lower, upper], *self.bounds)
+        lower, upper = np.clip([lower, upper], *self.bounds)
         return Forecast(mean, lower, upper, self._calibrated(mixture.std(noise=True)))
 
     @cached_property
     def held_out(self) -> Floats:
         """Each label as the others predict it, without itself and its replicates."""
-        return self._left_out.mean().clip(*self.bounds)[self._label_of]
+        return self._mean(self._left_out)[self._label_of]
 
     @cached_property
     def held_out_std(self) -> Floats:
@@ -128,6 +129,9 @@ class KernelModel(Shown):
     def _unknown(self) -> float:
         """Added to every error, since one label alone tells nothing of the variance."""
         return np.inf if len(self._ensemble.is_slip) == 1 else 0.0
+
+    def _mean(self, mixture: Mixture) -> Floats:
+        return np.clip(self._rate * mixture.mean(), *self.bounds)
 
     def _calibrated(self, std: Floats) -> Floats:
         return self._calibration * std + self._unknown

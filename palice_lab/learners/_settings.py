@@ -43,6 +43,7 @@ class Settings:
     zero_shift: float = 0.25  # times the mean label. It is added where a zero would have no log
     tops: tuple[float, ...] = (1.0, 100.0)  # shares and percentages level off, as a logit does
     near_top: float = 0.9  # labels that stay further below such a top do not show that it is one
+    near_floor: float = 0.2  # the same for the floor 0, once the labels crowd the top
     logit_margin: float = 0.001  # of the top, at both ends, so that 0 and 100 have a logit
 
     # Tuning
@@ -65,6 +66,8 @@ class Settings:
     # Slips, and labels beyond a limit
     fewest_judged: int = 10  # fewer labels cannot outvote one of them
     most_slips: float = 0.25  # a larger share is a second kind of label, and no accident
+    coarse: float = 0.2  # with fewer different values for each label, the labels are counts
+    gap: float = 4.5  # steps between counts. Only a wider gap sets a count apart from the others
     fence: float = 2.5  # interquartile ranges outside the quartiles make a label a suspect
     unexplained: float = 0.25  # unless the others predict all but this share of its distance
     suspect: float = 2.5  # usual held-out errors make a label a suspect too
@@ -72,6 +75,7 @@ class Settings:
     passes: int = 3  # of setting suspects aside
     slip: float = 0.3  # beyond √(2 log n), the most that n sound labels would be off by
     gross: float = 11.0  # the error in its own standard deviations, plus that in the labels'
+    region: float = 0.1  # two are no slips if trusting them leaves this share of the squared errors
     pile: float = 0.06  # a larger share of labels exactly at a bound were cut off there
     pile_gap: float = 0.25  # of the range. If the next label is further off, they may be failures
     rounds: int = 3  # of tuning the kernel and revising the stand-ins, in turn
@@ -85,4 +89,5 @@ class Settings:
     reach: float = 2.0  # over the held-out error: how far outside the table a column is followed
     longest_reach: float = 40.0  # a value further out is a fault, however clear the line
     calibration: float = 4.0  # held-out errors that the model's own idea of its error is worth
+    many_zeros: float = 0.25  # with a larger share, predictions are scaled to the labels' mean
     crowding: float = 1.5  # labels that should have crossed 0, 1 or 100, where none did

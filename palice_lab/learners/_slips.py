@@ -3,6 +3,8 @@
 import numpy as np
 
 from .._checks import Floats
+from ._noise import Labels
+from ._settings import Settings
 from ._tuning import Tuned, tune
 
 _USUAL_ERROR = 0.674  # the median size of a normal error, in standard deviations
@@ -15,40 +17,57 @@ def find_slips(tuned: Tuned) -> np.ndarray:
     falls again: once the worst are out, the next ones show.
     """
     prior, labels = tuned.evidence.prior, tuned.evidence.labels
-    settings, y = prior.settings, labels.y
+    settings, (errors, scores, y) = prior.settings, _errors(tuned)
     low, middle, high = np.quantile(y, [0.25, 0.5, 0.75])
-    is_aside = np.zeros(len(y), dtype=bool)
-    if len(y) < settings.fewest_judged or low == high or len(np.unique(y)) <= 3:
-        return is_aside  # a rare value among so few different ones is what the labels are about
+    is_aside, is_judged = np.zeros(len(y), dtype=bool), _can_be_judged(labels, settings)
+    if (labels.sides == 0).sum() < settings.fewest_judged or low == high:
+        return is_aside  # a rare value among equal ones is what the labels are about
 
-    # Nothing can contradict the only label of a category's level.
-    levels = labels.points.levels[labels.point_of]
-    is_judged = ~levels[:, levels.sum(axis=0) == 1].any(axis=1)
-    errors, scores = _errors(tuned)
-    # Far labels that predict each other, as those of one rich site do, are no accident.
+    # A far label that the others predict, as at the end of steep growth, is no accident.
     is_far = np.maximum(low - y, y - high) > settings.fence * (high - low)
     is_far &= np.abs(errors) > np.abs(y - middle) * settings.unexplained
+    first_errors = errors
+    most = settings.most_slips * np.mean(labels.sides == 0)
     for _ in range(settings.passes):
-        stands_out = scores > settings.suspect * np.median(scores) / _USUAL_ERROR
+        stands_out = scores > settings.suspect * np.median(scores[labels.sides == 0]) / _USUAL_ERROR
         stands_out &= np.abs(errors) > settings.material * (high - low)
         is_suspect = is_judged & (is_aside | is_far | stands_out)
         # Too many suspects would leave too little to judge them by, so keep the worst.
-        is_suspect &= scores > np.quantile(scores * is_suspect, 1 - settings.most_slips)
+        is_suspect &= scores > np.quantile(scores * is_suspect, 1 - most)
         if (is_suspect == is_aside).all():
             break
         is_aside = is_suspect
-        errors, scores = _errors(tune(prior, labels, is_aside))
+        errors, scores, _ = _errors(tune(prior, labels, is_aside))
     # A slip is both improbable for the model, and large beside the spread of all the labels.
-    in_spreads = np.abs(errors) / y[~is_aside].std()
+    in_spreads = np.abs(errors) / (y[~is_aside].std() or high - low)
     is_improbable = scores > np.sqrt(2 * np.log(len(y))) + settings.slip
-    return is_aside & is_improbable & (in_spreads > 1) & (scores + in_spreads > settings.gross)
+    is_slip = is_aside & is_improbable & (in_spreads > 1) & (scores + in_spreads > settings.gross)
+    # If they predict each other, they are a peak or a rich site. The fewer, the likelier it is luck.
+    unexplained = settings.region * min(is_slip.sum() - 1, 3)
+    return is_slip & (first_errors @ first_errors > unexplained * errors @ errors)
 
 
-def _errors(tuned: Tuned) -> tuple[Floats, Floats]:
-    """How far the others miss each label: in its units, and in standard deviations on its scale."""
+def _can_be_judged(labels: Labels, settings: Settings) -> np.ndarray:
+    # Nothing can contradict the only label of a category's level.
+    levels = labels.points.levels[labels.point_of]
+    is_judged = ~levels[:, levels.sum(axis=0) == 1].any(axis=1)
+    # Counts and grades have long tails, and no slip lies within a few steps of the others.
+    values, place = np.unique(labels.y, return_inverse=True)
+    if 1 < len(values) <= max(settings.coarse * (labels.sides == 0).sum(), 3):
+        run = np.append(0, np.cumsum(np.diff(values) > settings.gap * np.diff(values).min()))[place]
+        is_judged &= run != np.bincount(run).argmax()
+    return is_judged
+
+
+def _errors(tuned: Tuned) -> tuple[Floats, Floats, Floats]:
+    """How far the others miss each label: in its units, and in standard deviations on its scale.
+
+    Last come the labels themselves, where a prediction beyond a limit stands in for that limit.
+    """
     evidence, labels = tuned.evidence, tuned.evidence.labels
     best = evidence.stand_ins[np.argmax(evidence.scale_shares(tuned.mode))]
     mean, variance = tuned.predicted(best)
-    errors = best.scale.extended(labels.y) - mean
-    counts = labels.sides * errors >= 0  # a prediction beyond a limit does not miss it
-    return counts * (labels.y - best.scale.back(mean)), counts * np.abs(errors) / np.sqrt(variance)
+    errors, predicted = best.scale.extended(labels.y) - mean, best.scale.back(mean)
+    counts = labels.sides * errors >= 0
+    y = np.where(counts | labels.is_piled, labels.y, predicted)
+    return counts * (labels.y - predicted), counts * np.abs(errors) / np.sqrt(variance), y

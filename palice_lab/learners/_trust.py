@@ -28,6 +28,18 @@ def calibration(ensemble: Ensemble, left_out: Mixture, bounds: Bounds) -> float:
     return float(np.sqrt(np.average([np.sum((errors / total) ** 2), 1], weights=weights)))
 
 
+def rate_factor(ensemble: Ensemble, fitted: Floats) -> float:
+    """For labels of which many are 0: the factor that gives the predictions the labels' mean.
+
+    Counts and rainfall are Gaussian on no scale, and undoing the best one falls short of the mean.
+    """
+    labels, is_sound = ensemble.labels, ~ensemble.is_slip
+    y, is_limit = labels.y[is_sound], (labels.sides != 0) & ~labels.is_piled
+    has_zeros = y.min() == 0 and np.mean(y == 0) > ensemble.prior.settings.many_zeros
+    total = fitted[is_sound].sum()
+    return y.sum() / total if has_zeros and total > 0 and not is_limit.any() else 1.0
+
+
 @dataclass(frozen=True, eq=False)
 class Extrapolation:
     """How far the model may extrapolate: the better it predicts held-out labels, the further."""

@@ -75,8 +75,8 @@ def a_noisy_site_is_not_covered(fit):
 
 
 @case(0.01, most_tied=1)
-def a_site_of_zeros_pulls_the_rate_down(fit):
-    y = 1.0 * ((NOISE > 1.2) & (SITE > 1))
+def a_site_of_equal_labels_pulls_the_rate_down(fit):
+    y = 1.0 + ((NOISE > 1.2) & (SITE > 1))
     return abs(fit(SITES, y, 200).predict(SITES[:200]).mean() - y[:200].mean())
 
 
@@ -117,10 +117,28 @@ def failed_runs_typed_as_0_spoil_the_fit(fit):
     return error(fit(X, y, 40), X, 11 + 2 * A)
 
 
-@case(1, unexplained=0)
+@case(1, region=0, unexplained=0)
 def a_rich_site_is_taken_for_slips(fit):
     truth = 10 + SITES[:, 0] + 90 * (SITE == 0)
-    return error(fit(SITES, truth + 0.3 * NOISE, 30), SITES, truth)
+    return error(fit(SITES, truth + 0.3 * NOISE, 12), SITES, truth)
+
+
+@case(2, region=0)
+def a_cliff_is_taken_for_slips(fit):
+    truth = 10.0 * (A > 0.8)
+    return error(fit(X, truth + 0.2 * NOISE, 40), X, truth)
+
+
+@case(0.01, many_zeros=1)
+def days_without_rain_hide_the_mean(fit):
+    y = (NOISE > 0.3 - A) * np.random.default_rng(2).exponential(5, 300).clip(0, 12)
+    return abs(fit(X, y, 60).predict(X[:60]).mean() / y[:60].mean() - 1)
+
+
+@case(0.02, coarse=0)
+def large_counts_are_taken_for_slips(fit):
+    y = np.random.default_rng(0).poisson(0.1 * 2.0 ** (SITE % 4)).astype(float)
+    return abs(fit(SITES, y, 120).predict(SITES[:120]).mean() - y[:120].mean())
 
 
 @case(10, reach=1e6, longest_reach=1e6)

@@ -161,6 +161,26 @@ def test_limits_are_used_as_limits(method, tmp_path):
     assert not fit.warnings and fit.save(tmp_path)
 
 
+def test_a_few_numbers_among_many_limits_are_no_slips():
+    y = 10 + 2 * A + B + 0.2 * NOISE
+    typed = np.array(["<11" if value < 11 else value for value in y], dtype=object)
+    fit = tables.fit(*measure(TABLE, typed, 40))
+    assert "label weight" not in fit.held_out
+    assert (fit.predictions["prediction"] - y)[y > 11].std() < 0.3  # the noise is 0.2
+
+
+def test_percentages_that_crowd_100_and_come_near_0_keep_to_both():
+    y = np.clip(100 * expit(3 * A + B + 1.2) + 5 * NOISE, 0.5, 100)
+    assert tables.fit(*measure(TABLE, y, 30)).predictions["lower"].min() >= 0
+
+
+def test_a_negative_slip_does_not_undo_a_pile_of_zeros():
+    truth = np.maximum(30 * A + 10 * B, 0)
+    plan, sheet = measure(TABLE, np.maximum(30 * A + 10 * B + 0.1 * NOISE, 0), 40)
+    sheet.loc[sheet["label"].idxmax(), "label"] *= -1
+    assert error(tables.fit(plan, sheet), truth) < 0.2
+
+
 def test_a_limit_of_100_implies_no_bound():
     y = 80 + 40 * A + NOISE
     fit = tables.fit(*measure(TABLE, np.where(y > 100, ">100", y.round(1).astype(str)), 40))
