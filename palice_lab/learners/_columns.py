@@ -12,6 +12,7 @@ _FEW_COLUMNS = 24  # more numbers than this, if they move together, are a spectr
 _MANY_COLUMNS = 200  # fewer are kept as they are, unless the components hold nearly all of them
 _COMPONENTS = 20
 _SAMPLED_ROWS = 1_000
+_NEAR = 0.2  # added to a mean square, so that the rows near the centre are alike in remoteness
 _WAVES = np.arange(1, 4)
 _WAVE_SIZES = np.sqrt(2 / np.sum(_WAVES**-2.0)) / _WAVES  # together they have variance 1
 
@@ -71,7 +72,10 @@ class Columns:
         # Waves in the rank bend where the rows are, so they suit a skewed column too.
         curves = (_WAVE_SIZES * np.cos(np.pi * _WAVES * ranks)).reshape(len(x), -1)
         coordinates = np.hstack([numbers, levels]) - self.center
-        return Points(coordinates, curves, trend, levels.clip(0, 1), coordinates @ self.direction)
+        squares = np.sum(numbers**2, axis=1, keepdims=True) + _NEAR * numbers.shape[1]
+        remoteness = np.log(squares / numbers.shape[1]) if numbers.size else squares
+        key = coordinates @ self.direction
+        return Points(coordinates, curves, trend, levels.clip(0, 1), remoteness, key)
 
     def _numbers(self, x: Floats) -> Floats:
         numbers = (x - self.standardize.center)[:, self.numbers] / self.standardize.deviations[

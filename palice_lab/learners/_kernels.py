@@ -24,6 +24,7 @@ class Points:
     curves: Floats  # a few waves in each number
     trend: Floats  # the user's basis
     levels: Floats  # the 0/1 columns alone
+    remoteness: Floats  # one column: the log of the numbers' mean square
     key: Floats  # one column, which is equal only for equal rows
 
     def __len__(self) -> int:

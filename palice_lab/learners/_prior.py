@@ -17,31 +17,36 @@ from ._settings import Settings
 #   relevance      of each group of columns, for its own line and curve
 #   joint          the factor by which that differs in the products and the smooth part
 #   length         of the smooth part
-#   level_noise    the factor on the noise for each level of a category
+#   noise_factors  on the noise: for a row's remoteness, and for each level of a category
 #   tilt           no logarithm: a component's relevance goes with this power of its size
 Parameters: TypeAlias = dict[str, Any]
 
 _PARTS = ("lines", "curves", "trend", "products", "smooth", "own", "noise")
-_LEAST_NOISE = 1e-10  # keeps the covariance of exact labels invertible
+_LEAST_NOISE = 1e-11  # keeps the covariance of exact labels invertible
 
 
 @dataclass(frozen=True, eq=False)
 class Noise:
-    """The variance of a label around the function. Each level of a category has a factor on it."""
+    """The variance of a label around the function.
+
+    Each level of a category has a factor on it. So has a row's distance from the centre, since a
+    plan favours remote rows, and those are often the noisy ones.
+    """
 
     variance: float
     log_factors: Floats
 
     def __call__(self, a: Points) -> Floats:
-        return self.variance * np.exp(self._levels(a) @ self.log_factors) + _LEAST_NOISE
+        return self.variance * np.exp(self._causes(a) @ self.log_factors) + _LEAST_NOISE
 
     def gradient(self, a: Points, by_noise: Floats) -> Parameters:
         """From the derivatives by each point's noise, those by the logs of the two fields."""
         by_log = by_noise * (self(a) - _LEAST_NOISE)
-        return {"noise": by_log.sum(), "level_noise": by_log @ self._levels(a)}
+        return {"noise": by_log.sum(), "noise_factors": by_log @ self._causes(a)}
 
-    def _levels(self, a: Points) -> Floats:
-        return a.levels[:, : len(self.log_factors)]  # none, if the prior gives them no factors
+    def _causes(self, a: Points) -> Floats:
+        # None of them, if the prior gives the noise no factors.
+        return np.hstack([a.remoteness, a.levels])[:, : len(self.log_factors)]
 
 
 class Process(NamedTuple):
@@ -56,7 +61,7 @@ def prior_for(columns: Columns, settings: Settings, labels: Labels) -> "Prior":
     if len(labels.y) == len(labels.points):  # only replicates tell a row's own offset from noise
         settings = replace(settings, own=0)
     if np.unique_counts(labels.y).counts.max() > max(settings.most_tied * len(labels.y), 2):
-        settings = replace(settings, level_noise_spread=0)
+        settings = replace(settings, noise_spread=0)
     if labels.sides.any():  # a logit has no room for labels beyond 0 or 100
         settings = replace(settings, tops=())
     return Prior(columns, settings)
@@ -74,10 +79,10 @@ class Prior:
             "tilt": (1, settings.tilt, settings.tilt_spread),
             "relevance": (columns.n_groups, 0, settings.relevance_spread),
             "joint": (columns.n_groups, 0, settings.joint_spread),
-            "level_noise": (
-                columns.n_levels if settings.level_noise_spread else 0,
+            "noise_factors": (
+                1 + columns.n_levels if settings.noise_spread else 0,
                 0,
-                settings.level_noise_spread,
+                settings.noise_spread,
             ),
         }
         counts, centers, spreads = zip(*others.values(), strict=True)
@@ -111,7 +116,7 @@ class Prior:
             "own": Own(variance["own"]),
         }
         kernel = Kernel({name: part for name, part in parts.items() if name in logs})
-        return Process(kernel, Noise(variance["noise"], logs["level_noise"]))
+        return Process(kernel, Noise(variance["noise"], logs["noise_factors"]))
 
     def gradient(
         self, vector: Floats, process: Process, a: Points, by_kernel: Floats, by_noise: Floats

@@ -34,7 +34,7 @@ class Settings:
     joint_spread: float = 1.0  # a column that matters alone need not matter in products
     tilt: float = 0.75  # a spectrum's small components matter less: by this power of their size
     tilt_spread: float = 0.5  # so all may matter alike, as for a trace compound
-    level_noise_spread: float = 0.4  # a category's levels are alike in noise, until labels differ
+    noise_spread: float = 0.4  # all kinds of rows are alike in noise, until their labels differ
     most_tied: float = 0.15  # if more labels are equal, a level's noise only mirrors its mean
 
     # Scales beside the plain one. Positive labels often grow by factors, and so does their noise.

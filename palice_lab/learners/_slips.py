@@ -38,19 +38,25 @@ def find_slips(tuned: Tuned) -> np.ndarray:
             break
         is_aside = is_suspect
         errors, scores, _ = _errors(tune(prior, labels, is_aside))
-    # A slip is both improbable for the model, and large beside the spread of all the labels.
-    in_spreads = np.abs(errors) / (y[~is_aside].std() or high - low)
-    is_improbable = scores > np.sqrt(2 * np.log(len(y))) + settings.slip
-    is_slip = is_aside & is_improbable & (in_spreads > 1) & (scores + in_spreads > settings.gross)
-    # If they predict each other, they are a peak or a rich site. The fewer, the likelier it is luck.
+    is_slip = is_aside & _are_gross(errors, scores, y[~is_aside], settings)
+    if is_slip.any() and (is_slip != is_aside).any():  # the cleared suspects now have their say
+        errors, scores, _ = _errors(tune(prior, labels, is_slip))
+        is_slip &= _are_gross(errors, scores, y[~is_slip], settings)
+    # If they predict each other, they are a peak or a rich site. With few, that may be luck.
     unexplained = settings.region * min(is_slip.sum() - 1, 3)
     return is_slip & (first_errors @ first_errors > unexplained * errors @ errors)
+
+
+def _are_gross(errors: Floats, scores: Floats, others: Floats, settings: Settings) -> np.ndarray:
+    """A slip is both improbable for the model, and large beside the spread of the other labels."""
+    is_improbable = scores > np.sqrt(2 * np.log(len(scores))) + settings.slip
+    return is_improbable & (np.abs(errors) > others.std() * np.maximum(1, settings.gross - scores))
 
 
 def _can_be_judged(labels: Labels, settings: Settings) -> np.ndarray:
     # Nothing can contradict the only label of a category's level.
     levels = labels.points.levels[labels.point_of]
-    is_judged = ~levels[:, levels.sum(axis=0) == 1].any(axis=1)
+    is_judged = levels[:, levels.sum(axis=0) == 1].sum(axis=1) == 0
     # Counts and grades have long tails, and no slip lies within a few steps of the others.
     values, place = np.unique(labels.y, return_inverse=True)
     if 1 < len(values) <= max(settings.coarse * (labels.sides == 0).sum(), 3):

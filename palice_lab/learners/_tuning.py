@@ -121,7 +121,7 @@ def _widths(evidence: Evidence) -> Floats:
     widths = {
         "noise": pinned,
         "own": pinned,
-        "level_noise": min(pinned, prior.settings.level_noise_spread),
+        "noise_factors": min(pinned, prior.settings.noise_spread),
         "length": pinned / 2,
         "tilt": pinned / max(2, -prior.columns.log_size.min()),
     }

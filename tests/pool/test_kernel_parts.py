@@ -91,7 +91,7 @@ def test_the_draws_have_the_posteriors_mean_and_spread(monkeypatch):
 def fixed_posterior(point_of):
     weights = np.array([0.6, 0.3, 0.1])
     parts = Linear(0.4, weights, "coordinates"), Products(0.2, weights), Smooth(0.7, weights / 0.64)
-    points, u = Points(*[X[:, :3]] * 5), X[:, :3] * np.sqrt(weights)
+    points, u = Points(*[X[:, :3]] * 6), X[:, :3] * np.sqrt(weights)
     dot = kernels.DotProduct(0, "fixed")
     theirs = 10 + 0.4 * dot + 0.1 * dot**2 + 0.7 * kernels.Matern(0.8 * np.sqrt(5), nu=2.5)
     noise, y = 0.02 + 0.02 * (np.arange(len(point_of)) % 3), Y[point_of] + X[: len(point_of), 2] / 9

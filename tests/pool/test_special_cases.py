@@ -67,7 +67,7 @@ def precise_replicates_force_the_function_through_every_row(fit):
     return error(fit(x, y, 120), X[40:], A[40:])
 
 
-@case(0.2, level_noise_spread=0)
+@case(0.2, noise_spread=0)
 def a_noisy_site_is_not_covered(fit):
     y = SITES[:, 0] + np.where(SITE == 0, 1, 0.1) * NOISE
     lower, upper = fit(SITES, y, 120).interval(SITES)

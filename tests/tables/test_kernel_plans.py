@@ -82,7 +82,7 @@ def test_marked_rows_and_a_second_table_aim_alike(square):
     by_marks = tables.plan(marked, 12, target="wanted", rng=0)
     by_table = tables.plan(square, 12, target=square[is_wanted], rng=0)
     assert by_marks.to_label.index.tolist() == by_table.to_label.index.tolist()
-    assert is_wanted[by_table.to_label.index].mean() > 0.6
+    assert by_table.to_label.eval("a > 0.3 and b > -0.1").all()  # inside, or on the border
     y = np.sin(4 * square["a"]) * np.cos(3 * square["b"])
     aimed, plain = (
         tables.fit(plan, filled(plan, y)) for plan in (by_table, tables.plan(square, 12, rng=0))
@@ -144,6 +144,7 @@ def test_the_columns_that_matter_come_first(square, method):
     assert shares.index.tolist() == ["b", "a", "kind"]
 
 
+@pytest.mark.filterwarnings("ignore:.*far outside")
 @pytest.mark.parametrize("method", ["kernel_eisd", "robust_eisd", "eisd"])
 def test_the_error_holds_for_new_rows_when_the_plan_took_the_hard_ones(method):
     """A quarter of the rows are far out and noisy, and most of those are measured."""

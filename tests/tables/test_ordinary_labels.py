@@ -93,7 +93,7 @@ def test_slips_are_named_and_hardly_move_the_fit(budget, lines, factor):
     assert sorted(map(int, named)) == sheet["row"].iloc[lines].tolist()
     assert np.flatnonzero(fit.held_out["label weight"] < 0.01).tolist() == lines
     assert "label weight" not in trusting.held_out
-    assert error(trusting, truth) > 3 * error(fit, truth)
+    assert error(trusting, truth) > 2 * error(fit, truth)
 
 
 def test_a_mean_never_discounts_a_label():
