@@ -318,7 +318,8 @@ explore(
 # by their evidence, and averages their predictions. Besides the length, they differ in three ways:
 #
 # - the **noise**, and how much of $f$ is straight, curved, or an interaction of columns;
-# - the label's **scale**: plain, its root, or its log. The pollutant's labels chose the log;
+# - the label's **scale**: plain, its root, its log or, for a percentage, its logit. The pollutant's
+#   labels chose the log;
 # - a **relevance** for each column, which says how much a step in that column counts toward the
 #   distance between two rows. A column with relevance 0 is ignored.
 #
@@ -355,7 +356,7 @@ for budget, model in models.items():
     print(f"{budget:3} labels: the random columns hold {model.relevances[8:].sum():.0%}")
 
 # %% [markdown]
-# They are a third of the columns, yet even ten labels give them little, and forty almost nothing.
+# They are a third of the columns, yet even ten labels give them little, and twenty almost nothing.
 # With few labels a random column can still outrank a real ingredient, so read only the largest
 # bars. And at any budget they say what helps to *predict*, not what causes what: of two columns
 # that move together, either may take the credit.
@@ -402,8 +403,8 @@ for name, case in cases.items():
 # %% [markdown]
 # These are mean errors over 15 trials, relative to random rows, with their standard errors.
 #
-# On the field, looking at the labels about halves the error once more. They hold a surprise, the
-# log scale, which changes where the errors are. On concrete, choosing the rows gains about a tenth,
+# On the field, looking at the labels cuts the error to a third once more. They hold a surprise, the
+# log scale, which changes where the errors are. On concrete, choosing the rows gains about a sixth,
 # and rounds a little more. Both are small beside what the learner gained.
 #
 # How typical is that? Here are **stored** figures for twenty public tables, from
@@ -488,8 +489,9 @@ for name, trials in scores.items():
 # neglected. Its intervals widen there, and still hold close to 90% of the labels.
 #
 # Those intervals come from the prior, and are only as good as it is. They suppose a smooth function
-# and Gaussian noise on one of three scales. A cliff between two measured rows, or a mistyped label,
-# is outside what they know. Weights, as in lessons 5 to 9, need no such faith.
+# and Gaussian noise on one of a few scales. A label that the others contradict grossly gets a large
+# noise of its own, and so counts for little. But a cliff between two measured rows is outside what
+# they know. Weights, as in lessons 5 to 9, need no such faith.
 #
 # ## Summary
 #

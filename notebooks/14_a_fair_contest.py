@@ -138,7 +138,7 @@ check("farthest_row", my_next_row)
 # %% [markdown]
 # ## The rows, or the learner?
 #
-# The contest is **stored**, since it takes about 25 minutes. On each table, a trial draws a pool of
+# The contest is **stored**, since it takes about 30 minutes. On each table, a trial draws a pool of
 # up to 500 rows. Every method picks 32, 48 and 80 of them, and is tested on rows outside the pool.
 # There are 20 trials, and all methods meet the same 20 pools.
 #
@@ -161,10 +161,10 @@ print(relative.round(2).to_string(na_rep=""))
 # is random rows with scikit-learn's stock Gaussian process. With a common learner it would just be
 # Passive.)
 #
-# Read along the row of iRDM. With its own learner, a nearly unshrunken plane, it has 1.52 times our
-# error. With ours it has 1.03. **Most of the lead was the learner.** The first column is the one to
+# Read along the row of iRDM. With its own learner, a nearly unshrunken plane, it has 1.75 times our
+# error. With ours it has 1.01. **Most of the lead was the learner.** The first column is the one to
 # read if you will use a method as it comes. But only the other two compare *rows*, and there the
-# best choice gains some 15% over chance, and only a few percent over a good rival.
+# best choice gains 10 to 15% over chance, and at most a few percent over a good rival.
 #
 # A ratio of errors is hard to feel. What a laboratory pays for is labels. So draw the **learning
 # curves**, and read them sideways: how many labels does each method need for the error that random
@@ -185,7 +185,7 @@ ax.figure.set_size_inches(7, 3.8)
 show(ax.figure, "Four learning curves. Kernel EISD's is the lowest, and D-optimal's the highest.")
 
 # %% [markdown]
-# On concrete, kernel EISD needs about 66 labels where random rows need 80. It helps most when
+# On concrete, kernel EISD needs about 65 labels where random rows need 80. It helps most when
 # labels are fewest. D-optimal is far *worse* than random here: its rows suit a plane, and concrete
 # is no plane. A curve tells more than one budget can, and `studies.curve_area` sums it up in one
 # number.
@@ -271,9 +271,9 @@ for learner, found in rankings.items():
 # %% [markdown]
 # - **With their own learners**, the two forms of kernel EISD come first. Only robust EISD is tied
 #   with both.
-# - **With the kernel learner** they still come first, but the bar now joins them to five rivals.
+# - **With the kernel learner** they still come first, but the bar now joins them to four rivals.
 #   Twenty tables cannot prove that their rows are better than iRDM's, or Kennard-Stone's.
-# - **With ridge regression** the lead is gone, and robust EISD is level with it. That makes sense.
+# - **With ridge regression** the lead is gone, and robust EISD comes first. That makes sense.
 #   Kernel EISD chooses rows for its own learner, so the common kernel learner was its home ground.
 #
 # A bar does not say that methods are equal. It says that we have too few tables to tell.
@@ -329,7 +329,7 @@ papers = {
 print(np.exp(pd.DataFrame(papers)).round(2).to_string())
 
 # %% [markdown]
-# Every one of them can report a gain of 24% or more. Over all the tables, the gains are 7 to 17%.
+# Every one of them can report a gain of 20% or more. Over all the tables, the gains are 3 to 14%.
 # And every rival's best four look better than kernel EISD's honest twenty.
 #
 # **Run a few trials.** Trials are slow, and three look like enough. We can try that: draw three of
@@ -350,7 +350,7 @@ for n_trials in (1, 3, 10):
 #
 # **Tune on the tables that you report.** This one is ours. Kernel EISD was developed on twelve of
 # the tables, and every choice that helped there was kept. Its rivals had no such practice. So eight
-# more tables were chosen by their kind alone, and **held out** until the method was finished.
+# more tables were chosen by their kind alone, and **held out**: nothing is tuned on them.
 
 # %%
 groups = {"tuning": studies.datasets.TUNING_TABLES, "held-out": studies.datasets.HELD_OUT_TABLES}
@@ -362,9 +362,9 @@ for learner in ("own", "kernel"):
         print(f"{learner:6} {group:8}  rank {mean_rank:.1f}, with {ratio:.2f} of iRDM's error")
 
 # %% [markdown]
-# The lead shrinks on the tables that it had never seen. With the common learner, 5% less error than
-# iRDM becomes 1%. Eight tables are few, so some of that may be chance. But the held-out figure is
-# the one to expect on *your* table.
+# The lead shrinks on the held-out tables. With each one's own learner, half of iRDM's error becomes
+# two thirds. Eight tables are few, so some of that may be chance. But the held-out figure is the
+# one to expect on *your* table.
 #
 # ## Enter your own
 #
@@ -402,9 +402,8 @@ print("Passive's errors are the stored ones:", np.allclose(now, then, rtol=1e-3)
 studies.rank(pd.concat([field, live[live.method == "Mine"]]))
 
 # %% [markdown]
-# The idea lands in mid-field, level with plain Kennard-Stone. Kernel EISD in one batch is only
-# fourth here, which is what five trials at one budget can do to a ranking. And nearly everyone has
-# a ring: so small a contest can prove very little.
+# The idea lands in mid-field, level with plain Kennard-Stone. But every method carries the mark °,
+# which says that it cannot be told from the best. So small a contest can prove very little.
 #
 # Now it is your turn. Change the 0.9, or replace the idea, and run the two cells again. But notice
 # what you are doing as the rank improves: you are tuning on these twelve tables. When you have
