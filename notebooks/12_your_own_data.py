@@ -19,8 +19,8 @@
 # people have sorted and saved. After this lesson you can:
 #
 # 1. turn a table into a plan, and choose its budget;
-# 2. turn the filled sheet into predictions, and plan a second batch;
-# 3. say how far to trust those predictions.
+# 2. turn the filled sheets into predictions, batch after batch;
+# 3. say how far to trust those predictions, and when to stop.
 #
 # It takes about 40 minutes. Part 1 makes the round trip with any table. **For your own, change
 # only the second code cell.** Until you do, it rehearses with the abalone of
@@ -49,15 +49,16 @@ scratch = tempfile.TemporaryDirectory()  # only for the rehearsal with abalone
 table = abalone  # yours: "candidates.xlsx", "candidates.csv", or a DataFrame
 id_column = "tag"  # None numbers the rows from 1
 outcome = "rings"  # the table's column of labels: full, partly filled or empty. None if it has none
-budget = 80
-folder = None  # where your plan and its sheet are kept. None means "my-plan"
+budget = 80  # of the first batch
+further = []  # the budgets of later batches: [40] asks for a second, and [40, 20] for a third
+folder = "my-plan"  # where your plan and its sheets are kept
 
 # If a message asks for an option, this is its place.
-drop_incomplete = False  # True skips the rows that lack a feature
-allow_missing = False  # True goes on although some measurements failed
-accept_edits = False  # True uses the features that you corrected in the sheet
+fill_gaps = False  # True keeps the rows that lack a feature
+drop_incomplete = False  # True skips them
+accept_edits = False  # True uses the features that you corrected in a sheet
 options = {}  # any other of tables.plan, such as {"exclude": ["price"], "log": ["dose"]}
-labels = None  # the filled sheet, if you saved it under another name
+labels = None  # a filled sheet, if you saved it under another name
 # For a file that needs options, `table` or `labels` may be tables.read("my.csv", missing=[-9999]).
 
 # %% [markdown]
@@ -70,21 +71,33 @@ labels = None  # the filled sheet, if you saved it under another name
 # it.
 #
 # The outcome must not be a feature, or the model would predict it from itself. If its column is
-# full, we only rehearse: the sheet still shows it, but the model never sees it. Otherwise the
-# labels in it count as measured already.
+# full, we only rehearse, in a scratch folder: the sheet still shows it, but the model never sees
+# it. Otherwise the labels in it count as measured. If your folder holds a plan already, we go on
+# with that one.
 
 # %%
-candidates = tables.read(table)
+plan = fit = None  # so that after an error here, no later cell uses the plan of an earlier run
+home, candidates = Path(folder), tables.read(table)
+is_rehearsal = False
 if outcome:
     name = candidates.find(outcome, "Set `outcome` to one of these, or to None.")
-    answers = candidates.numbers(name)
-is_rehearsal = bool(outcome) and np.isnan(answers).sum() < min(budget, 0.1 * len(answers))
+    is_empty = [candidates.lacks_value(cell) for cell in candidates.cells[name]]
+    is_full = sum(is_empty) < min(budget, 0.1 * len(is_empty))
+    is_rehearsal = is_full and (table is abalone or not (home / "plan.json").exists())
 
-settings = {"id": id_column, "measured": outcome, "drop_incomplete": drop_incomplete, "rng": 0}
-settings |= options
+gaps = {"fill_gaps": fill_gaps, "drop_incomplete": drop_incomplete}
+settings = {"id": id_column, "measured": outcome, "rng": 0} | gaps | options
+of_sheets = {"labels": labels, "accept_edits": accept_edits, "allow_missing": True}
 if is_rehearsal:
+    home = Path(tempfile.mkdtemp(dir=scratch.name))
     settings |= {"measured": None, "exclude": [outcome, *options.get("exclude", [])]}
-plan = tables.plan(candidates, budget, **settings)
+
+if (home / "plan.json").exists():
+    print(f"We go on with the plan in {home.resolve()}, and take in your table as it is now.")
+    print("To start again with another budget, table or options, set another `folder`.")
+    plan = tables.top_up(tables.load(home), budget=0, table=candidates, **gaps, **of_sheets)
+else:
+    plan = tables.plan(candidates, budget, **settings)
 plan
 
 # %% [markdown]
@@ -102,12 +115,12 @@ plan
 # Before we spend anything, we ask what other budgets would buy.
 
 # %%
-curve = tables.gain_curve(plan, rng=0)  # from half to twice the budget, where that is possible
-
-fig, ax = plt.subplots(figsize=(7, 3.4), layout="constrained")
-plot_gain(curve, ax)
-show(fig, "The variance of the fit against the budget, for planned rows and for random ones.")
-curve.round(2)
+if plan:
+    curve = tables.gain_curve(plan, rng=0)  # from half to twice the budget, where that is possible
+    fig, ax = plt.subplots(figsize=(7, 3.4), layout="constrained")
+    plot_gain(curve, ax)
+    show(fig, "The variance of the fit against the budget, for planned rows and for random ones.")
+    display(curve.round(2))
 
 # %% [markdown]
 # The vertical axis is the EISD of [lesson 2](02_expected_misfit.ipynb) that would be left, in units
@@ -128,79 +141,74 @@ curve.round(2)
 #
 # Saving writes three files. `to_label.csv` is the sheet to fill in, and `report.html` is for
 # reading. `plan.json` is the memory: the candidates, the chosen rows and how to learn from them. A
-# saved plan is never overwritten, so running this again cannot erase your measurements.
-
+# sheet is never overwritten, so running this again cannot erase your measurements.
 
 # %%
-def keep(plan, folder):
-    """Save the plan. Return False if the folder holds another one."""
-    if not (folder / "plan.json").exists():
-        plan.save(folder)
-    saved = tables.load(folder)
-    if str(saved) != str(plan) or not saved.to_label.equals(plan.to_label):
-        print(
-            f"NOT SAVED: the plan saved in {folder.resolve()} differs from this one.\n"
-            "To use the new plan, set another `folder`, or delete that one if it holds no labels.\n"
-            f'To use the saved one, restore its settings, or run: palice-lab fit "{folder}"'
-        )
-        return False
-    where = "a scratch folder" if folder.is_relative_to(scratch.name) else folder.resolve()
+if plan and not plan.sheets:
+    plan.save(home)
+    plan = tables.load(home)
+    where = "a scratch folder" if is_rehearsal else home.resolve()
     print(f"The sheet with {len(plan.to_label)} rows to measure is to_label.csv, in {where}")
-    return True
-
-
-is_demo = table is abalone and is_rehearsal
-home = Path(folder or (tempfile.mkdtemp(dir=scratch.name) if is_demo else "my-plan"))
-if is_saved := keep(plan, home):
     display(plan.to_label.head(3))
 
 # %% [markdown]
 # With real measurements ahead, stop here. Fill in the column `label`, then run the notebook again.
-# If you measure a row twice, give it a second line with the same ID.
+# You need not wait for the last result, because each row is in one of three states:
+#
+# | In its cell | The row is | What follows |
+# |---|---|---|
+# | a number, or a limit such as `<5` | **in** | It is fitted. A repeat gets a line of its own. |
+# | nothing | **pending** | Later batches count on it. Type its label whenever it comes. |
+# | `failed` | **failed** | It is given up, and a later batch may take a neighbour. |
 #
 # A double click in JupyterLab only shows the sheet. To type in it, right-click it in the file
 # browser and choose **Open With ▸ Editor**, put each label after the last comma of its line, and
 # save. Or download it, fill it in with a spreadsheet, and upload it again. **On Binder, download
 # the whole folder:** everything there is erased when you leave.
 #
-# In a rehearsal, the next cell plays the colleague who measures. The sheet comes back shuffled,
-# with a new column, semicolons and decimal commas.
+# In a rehearsal, the next cell plays the colleague who measures. The sheet comes back shuffled and
+# with a new column. One sample broke, and one is still in the oven.
+
 
 # %%
-filled = home / "to_label.csv" if labels is None else labels
-if is_rehearsal and is_saved and labels is None:
-    sheet = plan.to_label
+def play_colleague(plan):
+    sheet, answers = plan.to_label, candidates.numbers(name)
     ids = candidates.texts(sheet.columns[0]) if id_column else range(1, len(answers) + 1)
-    sheet["label"] = sheet.iloc[:, 0].map(pd.Series(answers, index=ids))
+    sheet["label"] = sheet.iloc[:, 0].map(pd.Series(answers, index=ids)).astype(object)
     sheet = sheet.sample(frac=1, random_state=0).assign(measured_by="Zoë")
-    sheet.to_csv(home / "rehearsal.csv", sep=";", decimal=",", index=False)
-    filled = tables.read(home / "rehearsal.csv", decimal=",")
-    print(*(home / "rehearsal.csv").read_text(encoding="utf-8").splitlines()[:3], sep="\n")
+    if len(sheet) > 20:
+        sheet.loc[sheet.index[:2], "label"] = ["failed", ""]
+    sheet.to_csv(plan.sheets[-1], index=False)
+
+
+if plan and is_rehearsal:
+    play_colleague(plan)
+    print(*plan.sheets[-1].read_text(encoding="utf-8").splitlines()[:4], sep="\n")
 
 # %% [markdown]
 # ### Weeks later
 #
-# We need only the folder. The labels are joined by ID, so their order does not matter.
+# `fit` reads every sheet in the folder afresh, so a label that you correct today counts today. The
+# labels are joined by ID, and their order does not matter.
 
 # %% tags=["nbval-ignore-output"]
-fit, allowances = None, {"allow_missing": allow_missing, "accept_edits": accept_edits}
-try:
-    if not is_saved:
-        raise ValueError("The saved plan differs from this one: see above.")
-    fit = tables.fit(tables.load(home), filled, **allowances)
-except ValueError as error:
-    print("No fit yet.", error)
-else:
-    print("Wrote", " and ".join(path.name for path in fit.save(home)), "beside the sheet.")
-    display(fit)
+if plan:
+    try:
+        fit = tables.fit(plan, **of_sheets)
+    except ValueError as error:
+        print("No fit yet.", error)
+    else:
+        print("Wrote", " and ".join(path.name for path in fit.save(home)), "beside the sheet.")
+        display(fit)
 
 # %% [markdown]
 # The **cross-validated error** costs no extra label: each measured row is predicted from all the
 # others. It is a root mean square, in the units of your labels.
 #
 # The coefficients describe the plane that comes closest to the predictions, in your table's units.
-# Do not read them as causes. Where columns rise and fall together, one coefficient can grow at
-# another's expense while the predictions hardly move.
+# That plane is a simpler model, so the summary gives its own error. Do not read them as causes:
+# where columns rise and fall together, one coefficient can grow at another's expense while the
+# predictions hardly move.
 
 # %%
 for one in fit.outcomes.values() if fit else []:
@@ -218,23 +226,30 @@ for one in fit.outcomes.values() if fit else []:
 # Every candidate now has a prediction, and `fit.predict(new_table)` does the same for rows that
 # were never candidates.
 #
-# ### A second batch
+# ### Further batches
 #
-# If money is left, `top_up` plans more rows. By now the labels have shown which columns matter, and
-# they steer the choice. The new plan holds the first labels too, so when its sheet is filled,
-# `palice-lab fit my-plan/batch-2` in a terminal fits both batches.
+# Is another batch worth its price? Read the line *a further batch* in the summary. If it is, put
+# its budget into `further` in the second cell, and run the notebook again. `next_batch` then adds
+# the sheet `to_label_2.csv` to the same folder. The labels so far have shown which columns matter,
+# and they steer the choice.
+#
+# The batch also counts on the pending rows, and keeps away from them. How can it, without their
+# labels? Recall [lesson 3](03_choosing_the_next_point.ipynb): the doubt that a measurement removes
+# depends on where it is made, and not on what it finds.
 
 # %%
-if fit:
-    try:
-        second = tables.top_up(plan, filled, max(budget // 2, 1), rng=0, **allowances)
-        keep(second, home / "batch-2")
-    except ValueError as error:
-        print("No second batch.", error)
+if plan and not (wanted := further[len(plan.sheets) - 1 :]):
+    print("No further batch is asked for.")
+for size in wanted if plan else []:
+    plan = tables.next_batch(home, size, table=candidates, rng=0, **gaps, **of_sheets)
+    print(f"Wrote {plan.sheets[-1].name}, with {len(plan.to_label)} rows to measure.")
+    if is_rehearsal:
+        play_colleague(plan)
+        display(tables.fit(home))
 
 # %% [markdown]
-# If a measurement fails, `allow_missing` goes on without it and says what that costs. But ask why
-# it failed. If the largest samples broke, no method can bring the largest samples back.
+# If a measurement fails, ask why. If the largest samples broke, no method can bring the largest
+# samples back, and the fit knows nothing about them.
 #
 # ## Part 2: a look inside, with abalone
 #
@@ -429,17 +444,52 @@ for n, results in trips.items():
 # inside is near 90% on average. But the width is itself estimated from the labels, so a single trip
 # can miss that by several points, and by more when there are only 20.
 #
+# ### When do I stop?
+#
+# After each batch, the fit states its error, and a range for the error that as many labels again
+# would leave. We run a campaign that doubles its labels three times, and hold both against the true
+# error on the other shells. **Predict first:** which doubling will buy the most?
+
+# %%
+pool, others = abalone.sample(600, random_state=0), abalone.sample(1000, random_state=1)
+others = others.drop(pool.index, errors="ignore")
+campaign, stages = Path(tempfile.mkdtemp(dir=scratch.name)), []
+tables.plan(pool, 15, id="tag", exclude=["rings"], rng=0).save(campaign)
+for n_labels in (15, 30, 60, 120):
+    batch = tables.next_batch(campaign, n_labels // 2, rng=0) if stages else tables.load(campaign)
+    batch.to_label.eval("label = rings").to_csv(batch.sheets[-1], index=False)
+    so_far = tables.fit(campaign)
+    errors = so_far.predict(others)["prediction"].to_numpy() - others["rings"]
+    _, low, high = so_far.outcomes["label"].further.iloc[-1]
+    stages.append((n_labels, so_far.table_error, np.sqrt(np.mean(errors**2)), low, high))
+n_labels, stated, true, low, high = np.transpose(stages)
+
+fig, ax = plt.subplots(figsize=(7, 3.4), layout="constrained")
+ax.vlines(n_labels[1:], low[:-1], high[:-1], color=GREEN, alpha=0.3, lw=14, label="range foretold")
+ax.plot(n_labels, stated, "o--", color=GREEN, label="stated error")
+ax.plot(n_labels, true, "o-", color=BLACK, label="true error")
+ax.set(xscale="log", xlabel="labels so far", ylabel="error (rings)", ylim=(0, None))
+ax.set_xticks(n_labels, n_labels.astype(int))
+ax.minorticks_off()
+ax.legend(loc="lower center", ncols=3)
+show(fig, "The stated and the true error after each batch, and the range that was foretold.")
+
+# %% [markdown]
+# STOPTEXT
+#
 # ## Summary
 #
 # - Read the summary of the columns and its warnings, and choose the budget from the curve.
-# - Keep the plan with the sheet. A design is where to measure *and* how to learn.
+# - Keep the plan and all its sheets in one folder. A row is in, pending or failed.
 # - More labels steady the fit. They do not remove the noise, so intervals stay wide.
+# - Stop when the learning curve is flat, or when the error is small enough for your purpose.
 #
-# The same trip takes two commands in a terminal:
+# The same trip in a terminal:
 #
 # ```
 # palice-lab plan candidates.xlsx --budget 80 --id tag --out my-plan
 # palice-lab fit my-plan
+# palice-lab next my-plan --budget 40
 # ```
 #
 # ## Sources
@@ -451,7 +501,7 @@ for n, results in trips.items():
 # - The abalone data are by Nash, Sellers, Talbot, Cawthorn and Ford (1994), from the UCI Machine
 #   Learning Repository (CC BY 4.0). The tags are ours.
 #
-# Our second batch listened to the first one's labels. What did it learn from them, and does that
+# Each later batch listened to the labels before it. What did it learn from them, and does that
 # help?
 #
 # Next: [13. Learning as you go](13_learning_as_you_go.ipynb)

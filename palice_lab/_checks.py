@@ -191,7 +191,7 @@ def as_bounds(bounds: Any, y: Floats) -> tuple[float, float]:
     return lower, upper
 
 
-def as_rows(values: ArrayLike, name: str, n_pool: int) -> Indices:
+def as_rows(values: ArrayLike, name: str, n_pool: int, *, may_repeat: bool = False) -> Indices:
     """Distinct row positions in a pool of `n_pool` rows, as a new array. May be empty."""
     array = np.asarray(values)
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
@@ -203,7 +203,7 @@ def as_rows(values: ArrayLike, name: str, n_pool: int) -> Indices:
     if rows.size and (rows[0] < 0 or rows[-1] >= n_pool):
         outside = array[(array < 0) | (array >= n_pool)]
         raise ValueError(f"{name} holds {outside[0]}. Pass positions from 0 to {n_pool - 1}.")
-    if (repeated := rows[1:][rows[1:] == rows[:-1]]).size:
+    if not may_repeat and (repeated := rows[1:][rows[1:] == rows[:-1]]).size:
         raise ValueError(f"{name} holds row {repeated[0]} more than once. List it once.")
     return array.astype(np.intp)
 

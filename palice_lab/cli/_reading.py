@@ -4,9 +4,12 @@ import argparse
 import ast
 import re
 import shlex
+import warnings
 from pathlib import Path
 from types import TracebackType
 from typing import Any
+
+from .._display import print_safely
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "encoding": {"metavar": "NAME", "help": "such as cp1252 (default: utf-8)"},
@@ -46,53 +49,73 @@ class Files:
         self._arguments = arguments
         self._roles: dict[str, str] = {}  # of the files opened so far, by path
 
-    def read(self, path: Path, role: str = "", *, is_ours: bool = False) -> Any:
-        """Open the main table, or the file that has this role."""
+    def read(self, path: Path, role: str = "", *, is_ours: bool = False, **known: Any) -> Any:
+        """Open the main table, or the file that has this role. `known` options come last."""
         from ..tables import read
 
         self._roles[str(path)] = role
         shared, own = self._options(""), self._options(role)
-        if not role or not self._are_several:
+        if not role or not (is_ours or self._are_several):
             return read(path, **shared | own)
         # The shared flags may be meant for another file: this one takes those that suit it.
-        are_anothers = is_ours or ("table" in self._arguments and self._arguments.table.is_file())
-        names = ["missing"] if are_anothers else ["missing", *_ROWS]
-        options = {name: shared[name] for name in [*names, "sheet"] if name in shared} | own
+        are_anothers = self._has_table or (
+            is_ours and (self._are_several or self._arguments.labels)
+        )
+        names = ["missing", *["sheet", *_ROWS] * (not are_anothers), *["sheet"] * (not is_ours)]
+        options = known | {name: shared[name] for name in names if name in shared} | own
         try:
             table = read(path, **options)
         except ValueError:
             if "encoding" not in shared:
                 raise
-            options = {"encoding": shared["encoding"]} | options
+            options = options | {"encoding": shared["encoding"]} | own
             table = read(path, **options)
-        mark = shared.get("decimal")
-        if mark and (table.needs_decimal or (not is_ours and table.evident_mark in (None, mark))):
-            return read(path, **{"decimal": mark} | options)
+        mark, is_meant = shared.get("decimal"), not (is_ours and are_anothers)
+        if mark and (table.needs_decimal or (is_meant and table.evident_mark in (None, mark))):
+            return read(path, **options | {"decimal": mark} | own)
         return table
 
-    def sheet(self, ours: Path) -> Any:
-        """The file of --labels, or else the plan's own sheet."""
-        given = self._arguments.labels
-        return self.read(given or ours, "labels", is_ours=not given)
+    def sheet(self, path: Path, **known: Any) -> Any:
+        """Open one of the plan's sheets. With --labels, --labels-decimal is not for these."""
+        role = "sheet" if self._arguments.labels else "labels"
+        return self.read(path, role, is_ours=True, **known)
+
+    def labels(self) -> Any:
+        return self._arguments.labels and self.read(self._arguments.labels, "labels")
+
+    def show(self, result: object, *lines: str) -> None:
+        """Print a summary, the warnings that came up since `with`, and these lines."""
+        doubts = [f"warning: {each.message}" for each in self._warnings]
+        print_safely("\n".join([self.as_flags("\n".join([str(result), *doubts])), "", *lines]))
 
     def as_flags(self, text: str) -> str:
         """Where several files are read, a reading flag is that of the file that its line names."""
         lines = []
         for line in text.split("\n"):
             named = [path for path in self._roles if path in line and self._are_several]
-            lines.append(as_flags(line, self._roles[max(named, key=len)] if named else ""))
+            role = self._roles[max(named, key=len)] if named else ""
+            lines.append(as_flags(line, "" if role == "sheet" else role))
         return "\n".join(lines)
 
     @property
+    def _has_table(self) -> bool:
+        table = getattr(self._arguments, "table", None)
+        return bool(table and table.is_file())
+
+    @property
     def _are_several(self) -> bool:
-        return any(getattr(self._arguments, role, None) for role in ("predict", "target"))
+        has_other = any(getattr(self._arguments, role, None) for role in ("predict", "target"))
+        return has_other or (self._has_table and "folder" in self._arguments)
 
     def __enter__(self) -> "Files":
+        self._catching = warnings.catch_warnings(record=True, action="always", category=UserWarning)
+        self._warnings = self._catching.__enter__()
         return self
 
     def __exit__(
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
+        self._catching.__exit__(None, None, None)
         if isinstance(error, ValueError):
             raise ValueError(self.as_flags(str(error))) from None
 

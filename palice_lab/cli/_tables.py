@@ -1,29 +1,18 @@
-"""`palice-lab plan` and `palice-lab fit`."""
+"""`palice-lab plan`, `palice-lab next` and `palice-lab fit`."""
 
 import argparse
-import warnings
+import shlex
 from pathlib import Path
 from typing import Any
 
 from .._checks import as_count
-from .._display import print_safely
 from ..pool import METHODS
 from ._reading import Files, add_file_options
 
 # The options of `plan` that describe the table and the model, which a top-up inherits.
-_INHERITED = (
-    "id",
-    "features",
-    "exclude",
-    "categorical",
-    "log",
-    "measured",
-    "drop_incomplete",
-    "degree",
-    "gaussians",
-)
+_INHERITED = ("id", "features", "exclude", "categorical", "log", "measured", "degree", "gaussians")
 _OF_THE_SHEET = ("allow_missing", "accept_edits", "standard_errors")
-_SHEET = "to_label.csv"
+_OF_A_BATCH = ("goal", "method", "outcomes", "replicates", "drop_incomplete", "fill_gaps")
 _COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COL"}
 
 
@@ -35,14 +24,67 @@ def register(commands: argparse._SubParsersAction) -> None:
         "DIR/plan.json, and a report to DIR/report.html. No file is ever overwritten.",
     )
     add = plan.add_argument
-    add(
-        "table",
-        type=Path,
-        metavar="TABLE",
-        help="a CSV, TSV or xlsx file; or the folder of an earlier plan, to top it up",
-    )
-    add("--budget", type=int, required=True, metavar="N", help="how many rows to choose")
+    add("table", type=Path, metavar="TABLE", help="a CSV, TSV or xlsx file; or a plan's folder")
     add("--out", type=Path, required=True, metavar="DIR", help="the folder to write")
+    _add_batch_options(plan)
+
+    add = plan.add_argument_group("columns").add_argument
+    add("--id", metavar="COL", help="the column of IDs (default: row numbers, from 1)")
+    add("--features", **_COLUMNS, help="predict from these (default: all numbers and categories)")
+    add("--exclude", **_COLUMNS, help="never predict from these, such as the outcome")
+    add("--categorical", **_COLUMNS, help="features that are categories, whatever they look like")
+    add("--log", **_COLUMNS, help="features to take in logarithms, such as doses")
+    add("--measured", action="append", metavar="COL", help="labels so far; repeat for each outcome")
+
+    add = plan.add_argument_group("model; for kernel_eisd, its trend").add_argument
+    add("--degree", type=int, metavar="D", help="of a polynomial in the numbers (default: 1)")
+    add("--gaussians", type=int, metavar="T", help="use T Gaussians in place of a polynomial")
+    _add_sheet_options(plan.add_argument_group("top-up"))
+    add_file_options(plan, "labels", "target")
+    plan.set_defaults(run=_plan)
+
+    further = commands.add_parser(
+        "next",
+        help="add a batch to a plan",
+        description="Choose N more rows, and write them to DIR/to_label_2.csv, then _3, and so on. "
+        "The labels that are in steer the choice, and it counts on the rows that are pending.",
+    )
+    add = further.add_argument
+    add("folder", type=Path, metavar="DIR", help="the folder that `plan` wrote")
+    add("--table", type=Path, help="a newer table: take in its new and corrected rows, by ID")
+    _add_batch_options(further)
+    _add_sheet_options(further)
+    add_file_options(further, "labels", "target")
+    further.set_defaults(run=_next)
+
+    fit = commands.add_parser(
+        "fit",
+        help="fit the labels that you measured, and predict every row",
+        description="Read the labels in all the sheets of DIR, and write DIR/predictions.csv and "
+        "DIR/report.html. For a replicate, repeat its row. To give a row up, label it 'failed'.",
+    )
+    add = fit.add_argument
+    add("folder", type=Path, metavar="DIR", help="the folder that `plan` wrote")
+    _add_sheet_options(fit)
+    add("--outcomes", **_COLUMNS, help="the columns to fit (default: those that the plan names)")
+    add("--predict", type=Path, metavar="TABLE", help="also write DIR/predictions_TABLE.csv")
+    add(
+        "--bounds",
+        nargs=2,
+        type=_bound,
+        metavar=("LOW", "HIGH"),
+        help="what a label can be, such as 0 100; none lifts a bound (default: as labels imply)",
+    )
+    add("--trust-labels", action="store_true", help="count in full the labels that look like slips")
+    add("--width", type=float, metavar="W", help="for a mean: the labels for an interval W wide")
+    add_file_options(fit, "labels", "predict")
+    fit.set_defaults(run=_fit)
+
+
+def _add_batch_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--budget", type=int, required=True, metavar="N", help="how many rows to choose")
+    add("--replicates", action="store_true", help="if the rows run out, measure them again")
     add(
         "--goal",
         choices=["predict", "mean"],
@@ -55,80 +97,17 @@ def register(commands: argparse._SubParsersAction) -> None:
     )
     add("--method", metavar="NAME", help=f"{', '.join(METHODS)} (default: kernel_eisd)")
     add("--seed", type=int, default=0, metavar="S", help="default: 0")
-
-    add = plan.add_argument_group("columns").add_argument
-    add("--id", metavar="COL", help="the column of IDs (default: row numbers, from 1)")
-    add("--features", **_COLUMNS, help="predict from these (default: all numbers and categories)")
-    add("--exclude", **_COLUMNS, help="never predict from these, such as the outcome")
-    add("--categorical", **_COLUMNS, help="features that are categories, whatever they look like")
-    add("--log", **_COLUMNS, help="features to take in logarithms, such as doses")
-    add(
-        "--measured",
-        action="append",
-        metavar="COL",
-        help="the labels that you have so far, empty elsewhere; repeat it for several outcomes",
-    )
     add("--outcomes", **_COLUMNS, help="what you will measure, if not just one 'label'")
-    add(
-        "--drop-incomplete", action="store_true", default=None, help="drop rows that lack a feature"
-    )
-
-    add = plan.add_argument_group("model; for kernel_eisd, its trend").add_argument
-    add("--degree", type=int, metavar="D", help="of a polynomial in the numbers (default: 1)")
-    add("--gaussians", type=int, metavar="T", help="use T Gaussians in place of a polynomial")
-    _add_sheet_options(plan.add_argument_group("top-up"))
-    add_file_options(plan, "labels", "target")
-    plan.set_defaults(run=_plan)
-
-    fit = commands.add_parser(
-        "fit",
-        help="fit the labels that you measured, and predict every row",
-        description="Read the labels in DIR/to_label.csv, and write DIR/predictions.csv and "
-        "DIR/report.html. For a replicate, repeat its row.",
-    )
-    add = fit.add_argument
-    add("folder", type=Path, metavar="DIR", help="the folder that `plan` wrote")
-    _add_sheet_options(fit)
-    add("--outcomes", **_COLUMNS, help="the columns to fit (default: those that the plan names)")
-    add(
-        "--predict",
-        type=Path,
-        metavar="TABLE",
-        help="also predict this table, into DIR/predictions_NAME.csv",
-    )
-    add(
-        "--bounds",
-        nargs=2,
-        type=_bound,
-        metavar=("LOW", "HIGH"),
-        help="what a label can be, such as 0 100; none lifts a bound (default: as labels imply)",
-    )
-    add("--trust-labels", action="store_true", help="count in full the labels that look like slips")
-    add(
-        "--width",
-        type=float,
-        metavar="W",
-        help="for a mean: say how many labels would give an interval W wide, from end to end",
-    )
-    add_file_options(fit, "labels", "predict")
-    fit.set_defaults(run=_fit)
+    add("--drop-incomplete", action="store_true", help="drop rows that lack a feature")
+    add("--fill-gaps", action="store_true", help="keep them, and mark each empty cell as such")
 
 
 def _add_sheet_options(group: argparse._ActionsContainer) -> None:
     add = group.add_argument
-    add(
-        "--labels",
-        type=Path,
-        metavar="FILE",
-        help="the filled sheet (default: the plan's to_label.csv)",
-    )
-    add("--allow-missing", action="store_true", help="go on although some labels are missing")
+    add("--labels", type=Path, metavar="FILE", help="a sheet that you saved under another name")
+    add("--allow-missing", action="store_true", help="go on although that file lacks some labels")
     add("--accept-edits", action="store_true", help="use features that the sheet corrects")
-    add(
-        "--standard-errors",
-        **_COLUMNS,
-        help="the labels' standard errors: a column for each outcome",
-    )
+    add("--standard-errors", **_COLUMNS, help="of the labels: a column for each outcome")
 
 
 def _bound(text: str) -> float | None:
@@ -139,26 +118,27 @@ def _given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(arguments, name)) is not None}
 
 
+def _batch_options(arguments: argparse.Namespace, files: Files) -> dict[str, Any]:
+    options = _given(arguments, "budget", "target", *_OF_A_BATCH)
+    if arguments.target and Path(arguments.target).is_file():
+        options["target"] = files.read(Path(arguments.target), "target")
+    return options | {"rng": as_count(arguments.seed, "--seed", minimum=0)}
+
+
 def _plan(arguments: argparse.Namespace) -> None:
     from .. import tables
 
     tables.Plan.check_folder(arguments.out)
-    inherited = _given(arguments, *_INHERITED)
-    options = _given(arguments, "budget", "goal", "target", "method", "outcomes")
-    options["rng"] = as_count(arguments.seed, "--seed", minimum=0)
+    inherited, of_the_sheet = _given(arguments, *_INHERITED), _given(arguments, *_OF_THE_SHEET)
     with Files(arguments) as files:
-        if arguments.target and Path(arguments.target).is_file():
-            options["target"] = files.read(Path(arguments.target), "target")
+        options = _batch_options(arguments, files)
         if arguments.table.is_dir():
-            earlier = tables.load(arguments.table)
+            earlier = tables.load(arguments.table, read=files.sheet)
             if inherited:
-                option = next(iter(inherited)).replace("_", "-")
-                raise ValueError(
-                    f"A top-up keeps its plan's columns and model. Leave out --{option}."
-                )
-            options |= _given(arguments, *_OF_THE_SHEET)
-            plan = tables.top_up(earlier, files.sheet(arguments.table / _SHEET), **options)
-        elif any(_given(arguments, "labels", *_OF_THE_SHEET).values()):
+                flags = _and([f"--{name}" for name in inherited])
+                raise ValueError(f"A top-up keeps its plan's columns and model. Leave out {flags}.")
+            plan = tables.top_up(earlier, files.labels(), **options, **of_the_sheet)
+        elif arguments.labels or any(of_the_sheet.values()):
             raise ValueError(
                 "--labels, --standard-errors, --allow-missing and --accept-edits are for a top-up: "
                 "pass the earlier plan's folder as TABLE. For labels in a column of the table, use "
@@ -167,31 +147,48 @@ def _plan(arguments: argparse.Namespace) -> None:
         else:
             plan = tables.plan(files.read(arguments.table), **inherited, **options)
         written = plan.save(arguments.out, wording=files.as_flags)
-        outcomes = plan.outcomes
-        print_safely(
-            f"{files.as_flags(str(plan))}\n\nWrote {_and(written)}.\n"
-            f"Fill in the column{'s' * (len(outcomes) > 1)} {_and(list(map(repr, outcomes)))}, "
-            f"then run: palice-lab fit {arguments.out}"
+        then = _what_next(plan, arguments.out, arguments.budget)
+        files.show(plan, f"Wrote {_and(written)}.", then)
+
+
+def _next(arguments: argparse.Namespace) -> None:
+    from .. import tables
+
+    with Files(arguments) as files:
+        plan = tables.next_batch(
+            arguments.folder,
+            table=arguments.table and files.read(arguments.table),
+            labels=files.labels(),
+            read=files.sheet,
+            wording=files.as_flags,
+            **_batch_options(arguments, files),
+            **_given(arguments, *_OF_THE_SHEET),
         )
+        done = f"Wrote {plan.sheets[-1]}." if arguments.budget else "Took in the table."
+        files.show(plan, done, _what_next(plan, arguments.folder, arguments.budget))
+
+
+def _what_next(plan: Any, folder: Path, budget: int) -> str:
+    columns = f"column{'s' * (len(plan.outcomes) > 1)} {_and(list(map(repr, plan.outcomes)))}"
+    first = f"Fill in the {columns}, then" if budget else "Now"
+    return f"{first} run: palice-lab fit {shlex.quote(str(folder))}"
 
 
 def _fit(arguments: argparse.Namespace) -> None:
     from .. import tables
+    from ..tables._words import on_curve
 
     folder, new = arguments.folder, arguments.predict
     options = _given(arguments, "outcomes", "bounds", "trust_labels", "width", *_OF_THE_SHEET)
     with Files(arguments) as files:
-        fit = tables.fit(tables.load(folder), files.sheet(folder / _SHEET), **options)
-        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as doubts:
-            also = {}
-            if new:
-                also[f"predictions_{new.stem}.csv"] = fit.predict(files.read(new, "predict"))
-        for path in (folder / name for name in ("predictions.csv", "coefficients.csv", *also)):
-            if path.exists() and any(map(path.samefile, filter(None, (arguments.labels, new)))):
-                raise ValueError(f"{path} is an input, and would be overwritten. Rename it.")
-        summary = "\n".join([str(fit), *(f"warning on {new}: {one.message}" for one in doubts)])
+        fit = tables.fit(tables.load(folder, read=files.sheet), files.labels(), **options)
+        also = new and {f"predictions_{new.stem}.csv": fit.predict(files.read(new, "predict"))}
         written = fit.save(folder, also=also, wording=files.as_flags)
-        print_safely(f"{files.as_flags(summary)}\n\nWrote {_and(written)}.")
+        curves = [
+            f"The error of {name!r} so far: {on_curve(outcome.learning_curve)}."
+            for name, outcome in fit.outcomes.items()
+        ]
+        files.show(fit, *curves, f"Wrote {_and(written)}.")
 
 
 def _and(items: list[Any]) -> str:

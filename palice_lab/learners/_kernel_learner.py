@@ -138,7 +138,7 @@ class KernelLearner:
         Parameters
         ----------
         rows : array_like of int, or a list of such designs
-            Positions in the pool. A row that is in `measured` too is measured again.
+            Positions in the pool. A row that repeats, or is in `measured` too, is measured again.
         measured, labels, target
             As for `kernel_eisd`.
 
@@ -152,7 +152,7 @@ class KernelLearner:
         outlook = Outlook.of(self.columns, self.settings, steering(self, known, labels), target)
         are_many = np.iterable(rows) and any(np.iterable(design) for design in rows)
         batches = rows if are_many else [rows]
-        designs = [np.append(known, as_rows(batch, "rows", len(x))) for batch in batches]
+        designs = [np.append(known, as_rows(b, "rows", len(x), may_repeat=True)) for b in batches]
         check_kernel_labels(max(map(len, designs)))
         errors = [outlook.expected_error(x[design]) for design in designs]
         return np.array(errors) if are_many else errors[0]

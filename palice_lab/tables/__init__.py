@@ -13,7 +13,18 @@
 from ._fit import Fit, fit
 from ._outcome import Outcome
 from ._plan import Plan, load
-from ._planning import gain_curve, plan, top_up
+from ._planning import gain_curve, next_batch, plan, top_up
 from ._sheets import read
 
-__all__ = ["Fit", "Outcome", "Plan", "fit", "gain_curve", "load", "plan", "read", "top_up"]
+__all__ = [
+    "Fit",
+    "Outcome",
+    "Plan",
+    "fit",
+    "gain_curve",
+    "load",
+    "next_batch",
+    "plan",
+    "read",
+    "top_up",
+]

@@ -2,11 +2,11 @@
 
 import math
 import warnings
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations_with_replacement, pairwise, product
+from itertools import chain, combinations_with_replacement, pairwise
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from ..whitening import RankWarning, WhitenedBasis
 from ._sheets import Candidates, Column, Table, key, listed
 
 _FAR = 2  # standard deviations outside the candidates' range
+_MOST_SHOWN, _LONGEST_SHOWN = 100, 70  # coefficients, and letters in the name of one
 _WIDE_SPAN = 300  # between the 5% and the 95% point of a column that may want logarithms
 
 
@@ -78,7 +79,13 @@ class Encoding:
 
     @cached_property
     def categorical(self) -> list[Column]:
-        return [column for column in self.candidates.features if column.kind == "category"]
+        """The categories, and for each number with gaps one that marks them."""
+        own = [column for column in self.candidates.features if column.kind == "category"]
+        return own + [
+            Column(_mark(c.name), "category", np.isnan(c.values).astype(np.intp), ("no", "yes"))
+            for c in self.numeric
+            if c.has_gaps
+        ]
 
     @cached_property
     def places(self) -> dict[str, slice]:
@@ -98,6 +105,11 @@ class Encoding:
         if self.degree is None:
             return 1 + len(self.centers) + n_offsets
         return math.comb(len(self.numeric) + self.degree, self.degree) + n_offsets
+
+    @property
+    def has_short_formula(self) -> bool:
+        """Whether a summary has room for its coefficients."""
+        return self.n_functions <= _MOST_SHOWN and max(map(len, self.names())) <= _LONGEST_SHOWN
 
     @property
     def is_too_wide(self) -> bool:
@@ -128,7 +140,7 @@ class Encoding:
     @cached_property
     def _scales(self) -> list[tuple[float, float]]:
         numbers = (self._logged(column.name, column.values) for column in self.numeric)
-        return [(values.mean(), values.std()) for values in numbers]
+        return [(float(np.nanmean(values)), float(np.nanstd(values))) for values in numbers]
 
     def _logged(self, name: str, values: Floats) -> Floats:
         return np.log10(values) if name in self.logged else values
@@ -142,10 +154,12 @@ class Encoding:
                     raise ValueError(f"{name!r} is 0 or less: {problem}")
                 raise table.error(int(np.argmax(is_bad)), name, problem)
         x = np.empty((len(next(iter(values.values()))), self.n_inputs))
-        for place, (column, (mean, deviation)) in enumerate(
-            zip(self.numeric, self._scales, strict=True)
-        ):
+        for place, column in enumerate(self.numeric):
+            mean, deviation = self._scales[place]
+            # A gap stands at the mean, and its mark lets the labels say how such rows differ.
             x[:, place] = (self._logged(column.name, values[column.name]) - mean) / deviation
+            x[is_gap := np.isnan(x[:, place]), place] = 0
+            values = values | {_mark(column.name): is_gap}
         for column in self.categorical:
             codes = np.arange(len(column.categories))
             x[:, self.places[column.name]] = values[column.name][:, None] == codes
@@ -177,12 +191,11 @@ class Encoding:
         wide = [c for c in self.numeric if c.name not in self.logged and _spans_decades(c)]
         if wide:
             names = [column.name for column in wide[:10]]
-            zeros = any(column.values.min() == 0 for column in wide[:10])
+            zeros = " First write each 0 as a value too small to matter."
             yield (
                 f"The values of {listed(names)} span decades, and to the model the small ones are "
                 f"all alike. If each decade matters, as with doses, plan with `log={names!r}`."
-                + " First write each 0 as a value too small to matter."
-                * zeros
+                f"{zeros * any(0 in column.values for column in wide[:10])}"
             )
 
     def names(self) -> list[str]:
@@ -193,9 +206,9 @@ class Encoding:
         else:
             terms = Polynomial(self.degree).names(list(map(self._name, self.numeric)))[1:]
         offsets = [
-            f"{column.name}: {category} against {column.categories[0]}"
+            f"{column.name}: {category} against {column.levels[0]}"
             for column in self.categorical
-            for category in column.categories[1:]
+            for category in column.levels[1:]
         ]
         return ["constant", *terms, *offsets]
 
@@ -224,36 +237,29 @@ class Encoding:
         return pd.Series(result, index=self.names(), name="coefficient")
 
 
+def _mark(name: str) -> str:
+    return f"{name} is empty"
+
+
 def _spans_decades(column: Column) -> bool:
     values = column.values[:: 1 + len(column.values) // 2_000]
     positive = values[values > 0]
-    if column.kind != "number" or column.values.min() < 0 or 2 * len(positive) < len(values):
+    if column.kind != "number" or (column.values < 0).any() or 2 * len(positive) < len(values):
         return False
     low, middle, high = np.quantile(positive, [0.05, 0.5, 0.95])
     return high > _WIDE_SPAN * low and high > 8 * middle
 
 
-def _expand(
-    coefficients: Floats, degree: int, scales: Sequence[tuple[float, float]]
-) -> list[float]:
-    """Multiply out each product of powers of (raw - mean) / deviation, by the binomial theorem."""
-    raw = {
-        monomial: 0.0
-        for order in range(degree + 1)
-        for monomial in combinations_with_replacement(range(len(scales)), order)
-    }
+def _expand(coefficients: Floats, degree: int, scales: Sequence[tuple[float, float]]) -> Floats:
+    """Multiply out each product of factors (raw - mean) / deviation."""
+    orders = (combinations_with_replacement(range(len(scales)), n) for n in range(degree + 1))
+    raw = dict.fromkeys(chain(*orders), 0.0)
     for monomial, coefficient in zip(list(raw), coefficients, strict=False):
-        factors = [
-            [
-                (
-                    (i,) * k,
-                    math.comb(power, k) * (-scales[i][0]) ** (power - k) / scales[i][1] ** power,
-                )
-                for k in range(power + 1)
-            ]
-            for i, power in Counter(monomial).items()
-        ]
-        for choice in product(*factors):
-            term = tuple(i for inputs, _ in choice for i in inputs)
-            raw[term] += coefficient * math.prod(factor for _, factor in choice)
-    return list(raw.values())
+        terms = {monomial[:0]: coefficient}
+        for column in monomial:
+            (mean, deviation), earlier, terms = scales[column], terms, defaultdict(float)
+            for term, value in earlier.items():
+                terms[(*term, column)] += value / deviation
+                terms[term] -= value * mean / deviation
+        raw |= {term: raw[term] + value for term, value in terms.items()}
+    return np.array(list(raw.values()))

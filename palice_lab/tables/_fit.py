@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,12 +11,13 @@ import pandas as pd
 
 from .._checks import as_positive, warn
 from .._display import Shown
+from ._collect import collect, no_labels
 from ._limits import within_limits
-from ._outcome import MAX_COEFFICIENTS_SHOWN, Outcome, lines_of, outcome_of, predict
-from ._plan import Plan, report_file
+from ._outcome import Outcome, lines_of, outcome_of, predict
+from ._plan import Plan, load, placed
 from ._record import MEAN, Record
 from ._report import page
-from ._sheets import Source, as_csv, as_table, key, listed, write
+from ._sheets import Source, as_csv, as_table, key, listed, lock, write
 
 Bounds: TypeAlias = tuple[float | None, float | None]
 _FAR_OUTSIDE = "far outside in"
@@ -37,8 +38,9 @@ class Fit(Shown):
     ----------
     predictions : DataFrame
         For every candidate: the ID, `prediction`, the 90% prediction interval from `lower` to
-        `upper`, and the `label` if it was measured, or the mean of its replicates. If some
-        labels were limits, `label is` says "below" or "above".
+        `upper`, the `label` if it was measured, or the mean of its replicates, and the standard
+        deviation `std` of a new label. If some labels were limits, `label is` says "below" or
+        "above".
     held_out : DataFrame
         For every measurement: the ID, the `label`, and its `prediction` without that row. If
         needed, also `label is`, and the `label weight` that each counted with.
@@ -66,7 +68,11 @@ class Fit(Shown):
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     _plan: Record
     _sheet_notes: tuple[str, ...]
-    _other_warnings: tuple[str, ...]  # those of no single outcome
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many labels are "in", "pending" and "failed"."""
+        return self._plan.tally.counts
 
     @property
     def importance(self) -> Any:
@@ -122,7 +128,9 @@ class Fit(Shown):
     ) -> list[Path]:
         """Write `predictions.csv` and `report.html` into this folder, in place of earlier ones.
 
-        Coefficients that are too many for the summary go into `coefficients.csv`.
+        Coefficients that are too many or too long for the summary go into `coefficients.csv`. A
+        file that you wrote or changed is kept, and the new one becomes `predictions-2.csv` or the
+        like. A warning says so, and another names the results of earlier fits that stay.
 
         Parameters
         ----------
@@ -136,19 +144,22 @@ class Fit(Shown):
         -------
         list of Path
         """
-        frames = {"predictions.csv": self.predictions, **(also or {})}
-        if self._plan.encoding.n_functions > MAX_COEFFICIENTS_SHOWN:
+        folder, frames = Path(folder), {"predictions.csv": self.predictions, **(also or {})}
+        if not self._plan.encoding.has_short_formula:
             terms = self.coefficients.rename_axis("term")
             frames["coefficients.csv"] = terms.reset_index(allow_duplicates=True)
-        files = {Path(folder, name): as_csv(frame) for name, frame in frames.items()}
-        files[report_file(folder, may_replace=True)] = page(
-            self._plan,
-            list(self.outcomes.values()),
-            notes=self._sheet_notes,
-            warnings=self._other_warnings,
-            spell=wording,
-        )
-        write(files, overwrite=True)
+        with lock(folder):
+            files = placed(folder, {name: as_csv(frame) for name, frame in frames.items()})
+            kept = {*files, *(folder / name for name in frames)}
+            stale = [*folder.glob("predictions[-_]*.csv"), *folder.glob("coefficients.csv")]
+            notes = list(self._sheet_notes)
+            if names := [path.name for path in sorted(set(stale) - kept)]:
+                notes.append(f"Not from this fit, and so perhaps out of date: {listed(names, 30)}.")
+                warn(notes[-1], UserWarning)
+            plan, fits = replace(self._plan, folder=folder), list(self.outcomes.values())
+            report = page(plan, fits, notes=notes, files=list(files), spell=wording)
+            files |= placed(folder, {"report.html": report})
+            write(folder, files)
         return list(files)
 
     def _rows(self) -> list[tuple[str, str]]:
@@ -157,6 +168,7 @@ class Fit(Shown):
     def _summary(self) -> Iterator[tuple[str, str]]:
         n_labels, n_rows = len(self.held_out), len(self.predictions)
         yield "Fit", f"{n_labels:,} labels, {n_rows:,} predictions"
+        yield "labels", str(self._plan.tally)
         for name, one in self.outcomes.items():
             if len(self.outcomes) > 1:
                 yield from [("", ""), ("Outcome", f"{name}: {len(one.held_out):,} labels")]
@@ -166,12 +178,12 @@ class Fit(Shown):
         if self._plan.goal != MEAN:
             yield "mean of all rows", _NO_MEAN
         yield from (("note", text) for text in self._sheet_notes)
-        yield from (("warning", text) for text in self._other_warnings)
+        yield from (("warning", text) for text in self._plan.warnings)
 
 
 def fit(
-    plan: Plan,
-    labels: Source,
+    plan: Plan | str | os.PathLike,
+    labels: Source | None = None,
     *,
     outcomes: Sequence[str] | None = None,
     allow_missing: bool = False,
@@ -181,20 +193,22 @@ def fit(
     trust_labels: bool = False,
     width: float | None = None,
 ) -> Fit:
-    """Fit the plan's model to its filled sheet, with the learner and weights of its method.
+    """Fit the plan's model to its filled sheets, with the learner and weights of its method.
+
+    A saved plan's sheets are all read afresh. A label is a number, a limit such as "<5" or ">200",
+    or a number with its standard error, as in "15.6 ± 0.5". A row that was measured several times
+    has a line for each. A row without a label is pending, and one labelled "failed" is given up.
 
     Parameters
     ----------
-    plan : Plan
-        From `plan`, `top_up` or `load`.
-    labels : DataFrame, path of a CSV, TSV or xlsx file, or the result of `read`
-        With the plan's ID column and `label`, or a column for each outcome, in any order. A row
-        that was measured several times appears once for each. A label is a number, a limit such
-        as "<5" or ">200", or a number with its standard error, as in "15.6 ± 0.5".
+    plan : Plan, or the folder in which it was saved
+    labels : DataFrame, path of a CSV, TSV or xlsx file, or the result of `read`, optional
+        In place of the sheet whose rows it lists. It needs the plan's ID column and `label`, or a
+        column for each outcome, in any order.
     outcomes : list of str, optional
         The columns of the sheet to fit. By default the plan's, or else the sheet's new ones.
     allow_missing : bool
-        Go on without some labels. The notes of the fit then say what that costs.
+        Go on although `labels` lacks some. The notes of the fit then say what that costs.
     accept_edits : bool
         Take the sheet's value of a feature where it differs from the plan's.
     standard_errors : str or list of str, optional
@@ -217,19 +231,25 @@ def fit(
     >>> tables.fit(plan, sheet).coefficients.round(6).to_dict()
     {'constant': 3.0, 'dose': 2.0}
     """
+    plan = plan if isinstance(plan, Plan) else load(plan)
     if width is not None:
         width = as_positive(width, "width")
         if plan.goal != MEAN:
             raise ValueError(f"`width=` is for the mean, and this plan gives {_NO_MEAN}")
     with within_limits(plan._record):
-        record, filled = plan._record.joined(
+        record, notes = collect(
+            plan._record,
             labels,
             outcomes=outcomes,
             allow_missing=allow_missing,
             accept_edits=accept_edits,
             standard_errors=standard_errors,
         )
-        measured = filled.measurements
+        measured = record.tally.measurements
+        if not (names := [name for name in measured.outcomes if len(measured.of(name).y)]):
+            raise no_labels(record.names[-1], record.outcomes, [*notes, *record.warnings])
+        if waiting := [name for name in measured.outcomes if name not in names]:
+            notes.append(f"There is no label of {listed(waiting)} yet, so it is not fitted.")
         each = bounds if isinstance(bounds, Mapping) else dict.fromkeys(measured.outcomes, bounds)
         if strays := set(each) - set(measured.outcomes):
             raise ValueError(
@@ -237,23 +257,20 @@ def fit(
                 f"{listed(measured.outcomes)}. Name one of these."
             )
         fits = {
-            name: outcome_of(record, measured, name, each.get(name), trust_labels, width)
-            for name in measured.outcomes
+            name: outcome_of(record, name, each.get(name), trust_labels, width) for name in names
         }
-        others = tuple(dict.fromkeys([*filled.warnings, *record.warnings]))
-        warnings = (*_named(fits, "warnings"), *others)
+        warnings = (*_named(fits, "warnings"), *record.warnings)
         return Fit(
             predictions=_side_by_side({name: one.predictions for name, one in fits.items()}),
             held_out=_each(fits, "held_out", _stacked),
             coefficients=_each(fits, "coefficients", pd.DataFrame),
             cv_error=_each(fits, "cv_error", pd.Series),
             table_error=_each(fits, "table_error", pd.Series),
-            notes=(*warnings, *_named(fits, "notes"), *filled.notes),
+            notes=(*warnings, *_named(fits, "notes"), *notes),
             warnings=warnings,
             outcomes=fits,
             _plan=record,
-            _sheet_notes=filled.notes,
-            _other_warnings=others,
+            _sheet_notes=tuple(notes),
         )
 
 

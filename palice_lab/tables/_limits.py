@@ -38,25 +38,27 @@ def within_limits(plan: Record, n_functions: int | None = None) -> Iterator[None
 
 def possible_budgets(plan: Record) -> tuple[int, int]:
     """The least and the greatest. If none is possible, the least is the greater."""
-    n_earlier, n_open = len(plan.earlier_rows), len(plan.open_rows)
+    n_earlier, n_open = len(plan.rows), len(plan.open_rows)
     least = 1
     if plan.goal == MEAN:
-        least = min(MIN_DRAWN - (n_earlier - plan.n_known), n_open)
+        least = min(MIN_DRAWN - len(plan.drawn), n_open)
     elif pool.METHODS[plan.method].needs_full_rank:
         least = plan.encoding.whitened.rank - n_earlier
     return max(least, 1), min(n_open, MAX_LABELS - n_earlier)
 
 
-def check_budget(plan: Record, budget: int) -> None:
-    n_open, n_labels = len(plan.open_rows), as_count(budget, "budget") + len(plan.earlier_rows)
-    if not n_open:
+def check_budget(plan: Record, budget: int, replicates: bool) -> None:
+    n_open, n_labels = len(plan.open_rows), as_count(budget, "budget") + len(plan.rows)
+    if not n_open and not (replicates and len(plan.rows)):
         raise ValueError(
-            "No row is left to measure. To plan as if the labels were unknown, leave their column "
-            "out with `exclude=`."
+            "No row is left to measure. To fit the labels as they are, pass `budget=0`; to measure "
+            "rows again, `replicates=True`. To plan as if a column of labels were unknown, leave "
+            "it out with `exclude=`."
         )
-    if budget > n_open:
+    if budget > n_open and not replicates:
         raise ValueError(
-            f"The budget is {budget:,}, but only {n_open:,} rows can be measured. Lower it."
+            f"The budget is {budget:,}, but only {n_open:,} rows can be measured. Lower it, or "
+            "spend the rest on repeats with `replicates=True`."
         )
     if n_labels > MAX_LABELS:
         raise ValueError(

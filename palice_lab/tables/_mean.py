@@ -51,7 +51,7 @@ def _mean_of(plan: Record, labels: Labels, values: Floats) -> estimate.Mean:
     batches together are such a draw too. Rows that were not drawn stand for themselves alone.
     """
     x, rows = plan.encoding.x, np.unique(labels.rows)
-    y, is_known = labels.by_row(values, len(x))[rows], np.isin(rows, plan.rows[: plan.n_known])
+    y, is_known = labels.by_row(values, len(x))[rows], ~np.isin(rows, plan.drawn)
     n_drawn, n_others = (~is_known).sum(), len(x) - is_known.sum()
     if n_drawn < min(MIN_DRAWN, n_others):
         raise ValueError(

@@ -1,7 +1,7 @@
 """Run a method of `pool` on a table, as its traits allow."""
 
 import warnings
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -9,7 +9,6 @@ import numpy as np
 
 from .. import Polynomial, pool
 from .._checks import Floats, Indices
-from ..whitening import RankWarning
 from ._predictors import kernel_model
 from ._record import KERNEL, MEAN, PREDICT, ROBUST, SPREAD, Record
 from ._sheets import listed, progress_bar
@@ -32,9 +31,14 @@ def method_for(goal: str, method: str | None) -> str:
     return method
 
 
+def can_add(method: str) -> bool:
+    """Whether it can add a batch to earlier rows."""
+    return pool.METHODS[method].counts_measured and not pool.METHODS[method].is_weighted
+
+
 def check(plan: Record) -> None:
     """Refuse what the method cannot honour."""
-    traits, n_earlier = pool.METHODS[plan.method], len(plan.earlier_rows)
+    traits, n_earlier = pool.METHODS[plan.method], len(plan.rows)
     if plan.target and plan.goal == MEAN:
         raise ValueError(
             "The mean is that of the whole table, and has no target. Leave `target=` out, or "
@@ -42,7 +46,7 @@ def check(plan: Record) -> None:
         )
     if plan.target and not traits.takes_target:
         raise ValueError(f"The method {plan.method} cannot aim at a target. Use {KERNEL}.")
-    if n_earlier and plan.goal == PREDICT and (traits.is_weighted or not traits.counts_measured):
+    if n_earlier and plan.goal == PREDICT and not can_add(plan.method):
         raise ValueError(
             f"The method {plan.method} draws all its rows at once, so its draw and its weights "
             f"would not be valid beside the {n_earlier:,} rows measured already. Use {ROBUST} or "
@@ -54,50 +58,61 @@ def steering(plan: Record) -> Steering:
     """The model of each outcome so far, if the method's picks depend on the labels."""
     if not pool.METHODS[plan.method].uses_labels:
         return []
-    outcomes = map(plan.earlier.of, plan.earlier.outcomes)
+    outcomes = map(plan.tally.measurements.of, plan.outcomes)
     return [kernel_model(plan.encoding, each) for each in outcomes if not each.sides.all()]
 
 
 def choose(
-    plan: Record, budget: int, models: Steering, rng: np.random.Generator
+    plan: Record, budget: int, models: Steering, rng: np.random.Generator, **rows: Indices
 ) -> tuple[Indices, Floats]:
-    """`budget` new rows, and the weights of the earlier rows and of these."""
-    encoding, traits, n_earlier = plan.encoding, pool.METHODS[plan.method], len(plan.earlier_rows)
-    options: dict[str, Any] = {"unavailable": plan.unavailable, "rng": rng}
-    if plan.goal == MEAN:
-        return _draw(plan, budget, options)
+    """`budget` further rows, and their weights. By default the plan's own rows count as measured.
+
+    That holds for its pending rows too: the doubt that a row removes does not depend on its label.
+    """
+    encoding, traits = plan.encoding, pool.METHODS[plan.method]
+    measured = rows.get("measured", plan.rows)
+    options: dict[str, Any] = {"unavailable": rows.get("unavailable", plan.unavailable), "rng": rng}
     if plan.target:
         options["target"] = plan.target.x
     with (
         progress_bar("choosing rows", len(encoding.x), total=budget) as bar,
-        warnings.catch_warnings(action="ignore", category=RankWarning),  # the summary tells
+        warnings.catch_warnings(action="ignore", category=UserWarning),  # the summaries tell
     ):
         if traits.reports_progress:
             options["progress"] = bar.update
-        method = partial(traits.function, encoding.pool, encoding.pool.basis, **options)
-        try:
-            if models:
-                rows = _steered(plan.earlier_rows, models, method, budget)
-                return rows[n_earlier:], np.ones(len(rows))
-            design = method(budget, measured=plan.earlier_rows)
-        except ValueError as error:
-            raise ValueError(str(error).replace("n_train", "the budget")) from None
-    return np.asarray(design.indices)[n_earlier:], design.weights
+        inputs: tuple = (
+            encoding.x,
+            Polynomial(0),
+        )  # for a mean, every row has the same probability
+        if plan.goal != MEAN:
+            inputs = (encoding.pool, encoding.pool.basis)
+        method, taken = partial(traits.function, *inputs, **options), measured
+        steers = [{"labels": model} for model in models if traits.uses_labels] or [{}]
+        # Each outcome in turn chooses an equal part, knowing the rows that the others chose.
+        parts = np.array_split(range(budget), len(steers))[:budget]
+        for steer, part in zip(steers, parts, strict=False):
+            try:
+                design = method(len(part), measured=taken, **steer)
+            except ValueError as error:
+                raise ValueError(str(error).replace("n_train", "the budget")) from None
+            taken = np.asarray(design.indices)
+    return taken[len(measured) :], design.weights[len(measured) :]
 
 
-def _steered(rows: Indices, models: Steering, method: Callable[..., Any], budget: int) -> Indices:
-    """Each outcome in turn chooses an equal part, knowing the rows that the others chose."""
-    for model, part in zip(models, np.array_split(range(budget), len(models)), strict=True):
-        if len(part):
-            rows = method(len(part), measured=rows, labels=model).indices
-    return rows
-
-
-def _draw(plan: Record, budget: int, options: dict[str, Any]) -> tuple[Indices, Floats]:
-    """With equal probabilities. The weights are those of all the drawn batches together."""
-    x, earlier = plan.encoding.x, plan.earlier_rows
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the fit tells
-        design = pool.pivotal(x, Polynomial(0), budget, measured=earlier, **options)
-    weights = np.ones(len(earlier) + budget)
-    weights[plan.n_known :] = (len(x) - plan.n_known) / (len(weights) - plan.n_known)
-    return np.asarray(design.indices)[len(earlier) :], weights
+def with_replicates(
+    plan: Record, budget: int, models: Steering, rng: np.random.Generator
+) -> Indices:
+    """Every open row, and then repeats: the rows with the fewest runs come first."""
+    taken = np.concatenate([plan.tally.measurements.rows, *plan.tally.pending])
+    runs = np.bincount(taken, minlength=len(plan.encoding.x)).astype(float)
+    runs[plan.unavailable] = np.inf
+    rows: list[int] = []
+    while left := budget - len(rows):
+        fewest, others = np.flatnonzero(runs == runs.min()), np.flatnonzero(runs > runs.min())
+        if len(fewest) > left:  # kernel EISD takes any budget
+            setting = replace(plan, method=KERNEL, goal=PREDICT)
+            measured = np.setdiff1d(others, plan.unavailable)
+            fewest = choose(setting, left, models, rng, measured=measured)[0]
+        rows += fewest.tolist()
+        runs[fewest] += 1
+    return np.array(rows)

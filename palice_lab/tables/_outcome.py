@@ -1,8 +1,8 @@
 """The fit of one measured quantity."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,17 +14,18 @@ from .._display import Shown
 from .._linalg import fixed_sample
 from ..model import Forecast
 from ..pool import KernelModel
-from . import _gain, _limits, _mean, _predictors, _suspects, _words
+from . import _advice, _gain, _limits, _mean, _predictors, _suspects, _words
+from ._batches import distinct, no_rows
 from ._intervals import N_FOLDS
 from ._record import KERNEL, MEAN, Record
-from ._sheets import LABEL, Labels, Measurements, listed
+from ._sheets import LABEL, Labels, listed
 from ._words import rounded
 
 LABEL_IS = "label is"
 _FEW_LABELS = 10
-_TARGET_ROWS = 5_000
-MAX_COEFFICIENTS_SHOWN = 100
+_SAMPLE_ROWS = 5_000
 _MAX_FURTHER = 200
+_FEWEST_ON_CURVE = 5
 _LEAST_SHARE_SHOWN = 0.02  # in a spectrum, no single column matters
 
 
@@ -45,18 +46,19 @@ class Outcome(Shown):
     _plan: Record
     _labels: Labels
     _model: _predictors.Model
+    _refit: Callable[[Labels], _predictors.Model]
     _width: float | None  # that the user would like the mean's interval to have
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """For every candidate: the ID, `prediction`, the 90% interval for a new label from `lower`
-        to `upper`, and the `label` if it was measured, or the mean of its replicates."""
+        to `upper`, the `label` if it was measured, or the mean of its replicates, and the `std`
+        of a new label."""
         candidates, labels = self._plan.encoding.candidates, self._labels
-        means, sides = (
-            labels.by_row(each, len(candidates.ids)) for each in (labels.y, labels.sides)
-        )
+        means, sides = (labels.by_row(v, len(candidates.ids)) for v in (labels.y, labels.sides))
         ids = {candidates.id_name: candidates.id_values()}
-        return pd.DataFrame(ids | _columns(self._forecast) | {LABEL: means} | _sides(sides))
+        measured = {LABEL: means} | _sides(sides)
+        return pd.DataFrame(ids | _columns(self._forecast) | measured | {"std": self._forecast.std})
 
     @cached_property
     def held_out(self) -> pd.DataFrame:
@@ -71,11 +73,14 @@ class Outcome(Shown):
     @cached_property
     def coefficients(self) -> pd.Series:
         """In the table's units. For `kernel_eisd`, the best fit in the basis to the predictions."""
-        encoding, predicted = self._plan.encoding, self._forecast.prediction
-        has_own = not self._plan.has_kernel  # the kernel's would predict every row once more
-        return encoding.in_user_units(
-            self._model.coefficients if has_own else encoding.best_fit(predicted)
-        )
+        return self._plan.encoding.in_user_units(self._formula)
+
+    @cached_property
+    def formula_error(self) -> float:
+        """The `table_error` of the `coefficients`, which for `kernel_eisd` are another model."""
+        encoding, rows = self._plan.encoding, self._sample
+        gaps = encoding(encoding.x[rows]) @ self._formula - self._forecast.prediction[rows]
+        return float(np.hypot(self.table_error, _root_mean_square(gaps)))
 
     @cached_property
     def importance(self) -> pd.Series:
@@ -108,24 +113,44 @@ class Outcome(Shown):
     def further(self) -> pd.DataFrame:
         """The `error` to expect after no more labels, half as many again, and as many again.
 
-        It is that at the target, if the plan has one.
+        It is that at the target, if the plan has one. `error` is the model's own forecast. The
+        range from `low` to `high` also allows for what the labels will teach it.
         """
         plan, n_rows = self._plan, len(self._measured)
-        unavailable = np.setdiff1d(np.append(plan.unavailable, plan.rows), self._measured)
-        measured = Measurements((self.name,), self._measured, np.zeros((n_rows, 1, 3)))
-        after = replace(plan, earlier=measured, unavailable=unavailable, n_known=0)
-        most = min(n_rows, _MAX_FURTHER, _limits.possible_budgets(after)[1])
-        sizes = sorted({0, max(most, 0) // 2, max(most, 0)})
-        error = self._target_error or self.table_error
+        n_left = len(plan.encoding.x) - n_rows - len(plan.unavailable)
+        most = max(min(n_rows, _MAX_FURTHER, n_left, _limits.MAX_LABELS - n_rows), 0)
+        sizes, error = sorted({0, most // 2, most}), self._target_error or self.table_error
         if isinstance(self._model, KernelModel):
             # Rows differ in ways that no feature shows, so more stays than the replicates' noise.
             noise = max(self._model.noise, self.noise or 0)
-            shares = _gain.further_shares(after, self._model, sizes)
+            shares = _gain.further_shares(plan, self._model, self._measured, sizes)
         else:  # error² = σ²(1 + J), where σ² includes the model's misfit, and J falls as 1/n
             noise, shares = error / np.sqrt(1 + self._variance), n_rows / np.add(n_rows, sizes)
         floor = min(noise, error) ** 2
         errors = np.sqrt(floor + shares * (error**2 - floor))
-        return pd.DataFrame({"error": errors}, index=pd.Index(sizes, name="more labels"))
+        low, high = _advice.further_range(errors, sizes, n_rows, self._spread, plan.has_kernel)
+        found = {"error": errors, "low": low, "high": high}
+        return pd.DataFrame(found, index=pd.Index(sizes, name="more labels"))
+
+    @cached_property
+    def learning_curve(self) -> pd.Series:
+        """The `table_error` that a quarter, a half, three quarters and all of the rows give.
+
+        The rows come in the order of their batches. This trains the model three more times.
+        """
+        plan, labels, errors = self._plan, self._labels, {len(self._measured): self.table_error}
+        rows = np.random.default_rng(0).permutation(self._measured)
+        batch_of = dict(zip(labels.rows[::-1], self._batch_of[::-1], strict=True))
+        rows = np.array(sorted(rows, key=batch_of.__getitem__))
+        for size in (len(rows) * quarters // 4 for quarters in (1, 2, 3)):
+            part = labels.where(np.isin(labels.rows, rows[:size]))
+            if size >= _FEWEST_ON_CURVE and not part.sides.all() and _can_fit(plan, rows[:size]):
+                model, others = self._refit(part), np.setdiff1d(self._sample, part.rows)
+                stds = model.forecast(plan.encoding.x[others]).std
+                share = size / len(plan.encoding.x)  # of the table, for which held-out errors stand
+                squares = share * np.mean(model.held_out_std**2) + (1 - share) * np.mean(stds**2)
+                errors[size] = float(np.sqrt(squares))
+        return pd.Series(errors, name="error").rename_axis("rows").sort_index()
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
@@ -140,8 +165,7 @@ class Outcome(Shown):
     def in_words(self) -> dict[str, str]:
         """The mean, the error, the noise and a further batch, as paragraphs under headings."""
         words = {"Mean": _mean.in_words(self.mean, self._width)} if self.mean else {}
-        spread = float(np.std(self._labels.y[self._is_plain]))
-        words["Error"] = _words.on_error(self.table_error, spread, self._reach)
+        words["Error"] = _words.on_error(self.table_error, self._spread, self._reach)
         lines = dict(self.summary())
         if "noise" in lines:
             words["Noise"] = f"The noise is {lines['noise']}"
@@ -159,6 +183,26 @@ class Outcome(Shown):
     @cached_property
     def _forecast(self) -> Forecast:
         return _predictors.forecast(self._model, self._plan.encoding, self._plan.encoding.x)
+
+    @cached_property
+    def _formula(self) -> Floats:
+        if self._plan.has_kernel:  # the model's own would predict every row once more
+            return self._plan.encoding.best_fit(self._forecast.prediction)
+        return self._model.coefficients
+
+    @property
+    def _sample(self) -> Indices:
+        return fixed_sample(np.arange(len(self._plan.encoding.x)), _SAMPLE_ROWS)
+
+    @property
+    def _batch_of(self) -> Indices:
+        """For each label."""
+        tally = self._plan.tally
+        return tally.batch_of[np.isfinite(tally.measurements.under([self.name])[:, 0, 0])]
+
+    @property
+    def _spread(self) -> float:
+        return float(np.std(self._labels.y[self._is_plain]))
 
     @property
     def _is_plain(self) -> np.ndarray:
@@ -182,7 +226,7 @@ class Outcome(Shown):
     def _target_error(self) -> float | None:
         if not (target := self._plan.target):
             return None
-        return _root_mean_square(self._model.forecast(fixed_sample(target.x, _TARGET_ROWS)).std)
+        return _root_mean_square(self._model.forecast(fixed_sample(target.x, _SAMPLE_ROWS)).std)
 
     @property
     def _reach(self) -> float:
@@ -204,18 +248,22 @@ class Outcome(Shown):
             yield "bounds", _words.on_bounds(*self._model.bounds)
         if self._labels.sides.any():
             yield "limits", _words.on_limits(self._labels.sides, self._plan.has_kernel)
-        if self.noise is not None:
-            yield "noise", _words.on_noise(self.noise, self._n_repeats, self.table_error)
+        if (noise := self.noise) is not None:
+            n_rows = len(self._measured)
+            yield "noise", _advice.on_noise(noise, self._n_repeats, self.table_error, n_rows)
         if len(self.importance) > 1 and self.importance.max() >= _LEAST_SHARE_SHOWN:
             leading = self.importance.head(5).items()
             yield "what matters", ", ".join(f"{name} {share:.0%}" for name, share in leading)
         if len(self.further) > 1 and self.table_error > 0:
             where = "at the target" if self._plan.target else "of a prediction"
-            yield "a further batch", _words.on_further(self.further["error"], where)
+            yield "a further batch", _advice.on_further(self.further, where)
 
     def _warnings(self) -> Iterator[str]:
         plan, encoding = self._plan, self._plan.encoding
-        if len(lost := np.setdiff1d(plan.new_rows, self._measured)):
+        # A batch with no label yet biases nothing, unless a mean must count its rows as known.
+        begun = [b.rows for place, b in enumerate(plan.batches) if place in self._batch_of]
+        known = np.setdiff1d(plan.rows, plan.drawn) if plan.goal == MEAN else no_rows()
+        if len(lost := np.setdiff1d(distinct(*begun, known, plan.unavailable), self._measured)):
             whole = _gain.variance_of(plan, np.append(self._measured, lost))
             cost = f"The variance of the fit is {self._variance / whole:.2f} times the plan's. "
             yield (
@@ -223,15 +271,21 @@ class Outcome(Shown):
                 f"{cost if self._variance < np.inf else ''}If they are missing because of their "
                 "values, the fit is biased too, by an unknown amount."
             )
-        n_lost = len(plan.rows) + len(plan.unavailable) - len(self._measured)
-        if plan.goal == MEAN and n_lost:
+        if plan.goal == MEAN and len(lost):
             yield (
-                f"{n_lost:,} of the plan's rows went without a label, so the interval for the "
+                f"{len(lost):,} of the plan's rows went without a label, so the interval for the "
                 "mean may no longer hold. It does only if they failed by pure chance."
             )
         ids, labels = encoding.candidates.ids, self._labels
         yield from _suspects.far_from_the_model(ids, labels, self._model, bool(self.mean))
         yield from _suspects.far_from_their_replicates(ids, labels.where(self._is_plain))
+        yield from _suspects.offset_batches(plan.names, self._batch_of, labels, self._model)
+        if np.ptp(labels.y) == 0:
+            yield (
+                f"In {self.name!r} all labels are equal, {labels.y[0]:g}, so the fit is flat and "
+                "its intervals mean nothing. If they are formulas, open the file in a spreadsheet, "
+                "let it calculate, and save it."
+            )
         if labels.standard_errors.any() and not plan.has_kernel:
             yield f"The standard errors are not used by {plan.method}, only by {KERNEL}."
         if self._variance == np.inf:
@@ -245,46 +299,40 @@ class Outcome(Shown):
 
     def _notes(self) -> Iterator[str]:
         plan, n_rows = self._plan, len(self._measured)
-        if plan.has_kernel and n_rows < 2 * _FEW_LABELS:
-            yield f"With {n_rows} labels, the errors and intervals are rough guesses."
-        if not plan.has_kernel and n_rows < (rank := plan.encoding.whitened.rank) + _FEW_LABELS:
-            yield (
-                f"With {n_rows} labels for {rank} coefficients, the errors and intervals are rough "
-                "guesses."
-            )
-        if plan.has_kernel:
-            for column in plan.encoding.categorical:
-                unseen = np.setdiff1d(column.values, column.values[self._measured]).astype(int)
-                if len(unseen):
-                    names = listed(column.categories[code] for code in unseen)
-                    yield f"No label has {column.name!r} {names}: predictions there are guesses."
+        n_unknown = _FEW_LABELS if plan.has_kernel else plan.encoding.whitened.rank
+        if n_rows < n_unknown + _FEW_LABELS:
+            model = f" for {n_unknown} coefficients" * (not plan.has_kernel)
+            yield f"With {n_rows} labels{model}, the errors and intervals are rough guesses."
+        for column in plan.encoding.categorical if plan.has_kernel else []:
+            unseen = np.setdiff1d(column.values, column.values[self._measured]).astype(int)
+            if names := listed(column.levels[code] for code in unseen):
+                yield f"No label has {column.name!r} {names}: predictions there are guesses."
         if self.mean:
             yield from self.mean.notes
 
 
+def _can_fit(plan: Record, rows: Indices) -> bool:
+    return len(rows) > 1 and not (plan.is_least_squares and _gain.variance_of(plan, rows) == np.inf)
+
+
 def outcome_of(
-    plan: Record,
-    measurements: Measurements,
-    name: str,
-    bounds: Any,
-    trust_labels: bool,
-    width: float | None,
+    plan: Record, name: str, bounds: Any, trust_labels: bool, width: float | None
 ) -> Outcome:
-    labels = measurements.of(name)
-    measured, of = np.unique(labels.rows), f" of {name!r}" * (len(measurements.outcomes) > 1)
-    if len(measured) < 2 or (plan.is_least_squares and _gain.variance_of(plan, measured) == np.inf):
+    labels = plan.tally.measurements.of(name)
+    measured, of = np.unique(labels.rows), f" of {name!r}" * (len(plan.outcomes) > 1)
+    if not _can_fit(plan, measured):
         wanted = "a model"
         if plan.is_least_squares:
             wanted = f"the model's {plan.encoding.whitened.rank} coefficients"
+        others = " To fit the others, name them with `outcomes=`." * bool(of)
         raise ValueError(
             f"These {len(measured)} labels{of} cannot determine {wanted}. Measure the rest of the "
-            "sheet, or top the plan up with more rows."
-            + " To fit the others, name them with `outcomes=`."
-            * bool(of)
+            f"sheet, or add a batch.{others}"
         )
-    model = _predictors.fitted(plan, labels, bounds, trust_labels)
+    fitted = partial(_predictors.fitted, plan, bounds=bounds, trust_labels=trust_labels)
+    model = fitted(labels)
     mean = _mean.mean_of(plan, labels, model) if plan.goal == MEAN else None
-    return Outcome(name, mean, plan, labels, model, width)
+    return Outcome(name, mean, plan, labels, model, fitted, width)
 
 
 def predict(outcome: Outcome, x: Floats) -> dict[str, Floats]:
@@ -309,9 +357,10 @@ def lines_of(outcome: Outcome) -> Iterator[tuple[str, str]]:
     """The figures, the coefficients, and then what to beware of."""
     plan = outcome._plan
     yield from outcome.summary()
-    meaning = "of the best fit in the basis to the predictions" * plan.has_kernel
-    if (count := plan.encoding.n_functions) > MAX_COEFFICIENTS_SHOWN:
-        yield "coefficients", f"{count:,}{meaning and ', '}{meaning}: saved in coefficients.csv"
+    meaning = _words.on_formula(outcome.formula_error, outcome.table_error) * plan.has_kernel
+    if not plan.encoding.has_short_formula:
+        count = plan.encoding.n_functions
+        yield "coefficients", f"{count:,}, saved in coefficients.csv{meaning and ', '}{meaning}"
     else:
         yield "coefficients", meaning
         yield from ((f"  {name}", f"{value: .6g}") for name, value in outcome.coefficients.items())

@@ -3,20 +3,21 @@
 import itertools
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from .._checks import warn
 from .._display import Shown
 from . import _format
+from ._batches import Batch
 from ._record import Record
 from ._report import page
-from ._sheets import as_csv, refuse_existing, sheet_csv, sheet_frame, write
+from ._sheets import Table, as_csv, free_path, is_free, lock, read, sheet_csv, sheet_frame, write
 
-PLAN_FILE, SHEET_FILE, WEIGHTS_FILE = "plan.json", "to_label.csv", "weights.csv"
-_OUR_PAGE = b'<meta name="generator" content="palice-lab">'
+_PLAN_FILE = "plan.json"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -47,7 +48,7 @@ class Plan(Shown):
     @property
     def outcomes(self) -> tuple[str, ...]:
         """The columns of the sheet that are to be filled in."""
-        return self._record.earlier.outcomes
+        return self._record.outcomes
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -61,8 +62,13 @@ class Plan(Shown):
         The index holds each row's position among the candidates, counted from 0.
         """
         record = self._record
-        rows = np.sort(record.new_rows)
-        return sheet_frame(record.encoding.candidates, rows, self.outcomes)
+        blank = (*record.outcomes, *record.error_columns)
+        return sheet_frame(record.encoding.candidates, np.sort(record.new_rows), blank)
+
+    @property
+    def sheets(self) -> list[Path]:
+        """The file of each batch, for a plan from `load` or `next_batch`. The newest comes last."""
+        return [batch.sheet for batch in self._record.batches if batch.sheet]
 
     @property
     def weights(self) -> pd.Series:
@@ -70,10 +76,9 @@ class Plan(Shown):
 
         A least-squares fit of your own needs them where they differ.
         """
-        record, order = self._record, np.argsort(self._record.rows)
-        candidates = record.encoding.candidates
-        ids = pd.Index(candidates.id_values()[record.rows[order]], name=candidates.id_name)
-        return pd.Series(record.weights[order], index=ids, name="weight")
+        rows, candidates = np.sort(self._record.rows), self._record.encoding.candidates
+        ids = pd.Index(candidates.id_values()[rows], name=candidates.id_name)
+        return pd.Series(self._record.weights_of(rows), index=ids, name="weight")
 
     def save(self, folder: str | os.PathLike, *, wording: Callable[[str], str] = str) -> list[Path]:
         """Write `to_label.csv`, `plan.json`, `report.html`, and `weights.csv` for a weighted draw.
@@ -92,57 +97,84 @@ class Plan(Shown):
             The files, the sheet first.
         """
         self.check_folder(folder)
-        record, rows = self._record, np.sort(self._record.new_rows)
-        files = {
-            Path(folder, SHEET_FILE): sheet_csv(record.encoding.candidates, rows, self.outcomes),
-            Path(folder, PLAN_FILE): _format.dumps(record),
-            report_file(folder, may_replace=False): page(record, spell=wording),
-        }
-        if record.is_weighted:
-            weights = self.weights.reset_index(allow_duplicates=True)
-            files[Path(folder, WEIGHTS_FILE)] = as_csv(weights)
-        refuse_existing(files)
-        write(files, overwrite=False)
-        return list(files)
+        with lock(Path(folder)):
+            self.check_folder(folder)  # another command may have been quicker
+            record = replace(self._record, n_sheets=0)
+            return save(record, Path(folder), wording, has_sheet=len(record.new_rows) > 0)[1]
 
     @staticmethod
     def check_folder(folder: str | os.PathLike) -> None:
         """Raise `FileExistsError` if `save` would refuse this folder, before any slow planning."""
         if Path(folder).is_file():
             raise FileExistsError(f"{folder} is a file. Name a new folder.")
-        refuse_existing([Path(folder, PLAN_FILE), Path(folder, SHEET_FILE)])
+        plan, sheet = Path(folder, _PLAN_FILE), _sheet_path(Path(folder), 1)
+        if plan.is_file() and plan.stat().st_size:
+            raise FileExistsError(
+                f"{plan} exists, and is never overwritten. Name a new folder, or add a batch to "
+                "this one with `palice-lab next` or `tables.next_batch`."
+            )
+        for path in (plan, sheet, sheet.with_suffix(".xlsx")):
+            if not is_free(path):
+                raise FileExistsError(
+                    f"{path} exists, and is never overwritten. Name a new folder."
+                )
 
     def _rows(self) -> list[tuple[str, str]]:
         return self._record.summary() + [("warning", text) for text in self.warnings]
 
 
 def plan_of(record: Record) -> Plan:
-    return Plan(
-        method=record.method,
-        variance=record.variance,
-        random_variance=record.random_variance,
-        _record=record,
-    )
+    variances = {"variance": record.variance, "random_variance": record.random_variance}
+    return Plan(method=record.method, **variances, _record=record)
 
 
-def report_file(folder: str | os.PathLike, *, may_replace: bool) -> Path:
-    """`report.html`, unless that would overwrite a page which is not ours to replace."""
-    names = (f"report{f'-{number}' * (number > 1)}.html" for number in itertools.count(1))
-    return next(
-        path
-        for path in (Path(folder, name) for name in names)
-        if not os.path.lexists(path) or (may_replace and _OUR_PAGE in path.read_bytes()[:500])
-    )
+def save(
+    record: Record, folder: Path, wording: Callable[[str], str], *, has_sheet: bool
+) -> tuple[Record, list[Path]]:
+    """Under the folder's lock. plan.json comes last, so a killed command changes no plan."""
+    record, files = replace(record, folder=folder), {}
+    if has_sheet:
+        for number in itertools.count(record.n_sheets + 1):
+            sheet = _sheet_path(folder, number)
+            if is_free(sheet) and is_free(sheet.with_suffix(".xlsx")):
+                break
+        rows, blank = record.new_rows, (*record.outcomes, *record.error_columns)
+        files[sheet] = sheet_csv(record.encoding.candidates, np.sort(rows), blank)
+        batches = (*record.batches[:-1], Batch(rows, sheet=sheet))
+        record = replace(record, batches=batches, n_sheets=number)
+    results = {"report.html": page(record, spell=wording)}
+    if record.weights:
+        results["weights.csv"] = as_csv(plan_of(record).weights.reset_index(allow_duplicates=True))
+    others, plan = placed(folder, results), {folder / _PLAN_FILE: _format.dumps(record, folder)}
+    write(folder, files | others | plan)
+    return record, [*files, *plan, *others]
 
 
-def load(folder: str | os.PathLike) -> Plan:
-    """The plan that `Plan.save` or `palice-lab plan` wrote into this folder.
+def placed(folder: Path, results: dict[str, str]) -> dict[Path, str]:
+    """Each result under its name, or beside a file of that name that its user wrote or changed."""
+    paths = {name: free_path(folder / name, content) for name, content in results.items()}
+    for name, path in paths.items():
+        if path != folder / name:
+            hint = " Labels typed there are not read: they belong in a sheet." * ("predict" in name)
+            kept = f"{name} is yours, or you changed it, so it is kept as it is."
+            warn(f"{kept} The new one is {path.name}.{hint}", UserWarning)
+    return {paths[name]: content for name, content in results.items()}
+
+
+def _sheet_path(folder: Path, number: int) -> Path:
+    return folder / f"to_label{f'_{number}' * (number > 1)}.csv"
+
+
+def load(folder: str | os.PathLike, *, read: Callable[..., Table] = read) -> Plan:
+    """The plan that `Plan.save` or `palice-lab plan` wrote into this folder, with all its batches.
 
     Parameters
     ----------
     folder : path
+    read : callable, optional
+        Opens its sheets, when they are needed: `functools.partial(tables.read, decimal=",")`.
     """
-    path = Path(folder, PLAN_FILE)
+    path = Path(folder, _PLAN_FILE)
     if not path.is_file():
         raise FileNotFoundError(f"There is no {path}. Name the folder in which the plan was saved.")
-    return plan_of(_format.read(path))
+    return plan_of(replace(_format.read(path), read=read))

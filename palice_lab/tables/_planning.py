@@ -1,17 +1,32 @@
-"""Make a plan from a table, or from an earlier plan and its labels."""
+"""Make a plan from a table, and add batches to it."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._checks import Seed, as_count
 from . import _gain, _limits, _methods
+from ._batches import Batch, distinct, no_rows
+from ._collect import collect, with_corrections
 from ._encoding import Encoding
-from ._plan import Plan, plan_of
+from ._plan import Plan, load, plan_of, save
 from ._record import MEAN, PREDICT, Record
-from ._sheets import Source, as_table, candidates_of
+from ._sheets import (
+    Measurements,
+    Source,
+    Table,
+    as_names,
+    as_table,
+    candidates_of,
+    lock,
+    read,
+    updated,
+)
 from ._target import Target, marks_column
 
 _CURVE = (0.5, 0.75, 1, 1.5, 2)  # the default budgets of a gain curve, over the plan's
@@ -29,6 +44,8 @@ def plan(
     measured: str | Sequence[str] | None = None,
     outcomes: Sequence[str] = (),
     drop_incomplete: bool = False,
+    fill_gaps: bool = False,
+    replicates: bool = False,
     degree: int | None = None,
     gaussians: int | None = None,
     goal: str = PREDICT,
@@ -42,7 +59,7 @@ def plan(
     ----------
     table : DataFrame, path of a CSV, TSV or xlsx file, or the result of `read`
     budget : int
-        How many new rows to choose.
+        How many new rows to choose. With `measured` it may be 0, to fit those labels alone.
     id : str, optional
         The column that identifies a row. By default, rows are numbered from 1.
     features : list of str, optional
@@ -61,6 +78,10 @@ def plan(
         What you will measure in each row. The sheet gets a column for each, in place of `label`.
     drop_incomplete : bool
         Drop the rows that lack a feature, which are otherwise an error.
+    fill_gaps : bool
+        Keep them. An empty category is a level of its own, and an empty number is marked as such.
+    replicates : bool
+        Spend a budget above the number of rows on measuring them again.
     degree : int, optional
         Of the polynomial in the numeric features; 1 by default. Each category adds an offset.
         For `kernel_eisd` this is only the trend.
@@ -98,19 +119,24 @@ def plan(
         outcomes=outcomes,
         marked=marks,
         drop_incomplete=drop_incomplete,
+        fill_gaps=fill_gaps,
     )
     del table  # its cells take more memory than all that follows
     log = [log] if isinstance(log, str) else [] if log is None else log
     encoding = Encoding.polynomial(found.candidates, degree, log)
-    n_known = len(found.measurements.distinct_rows) if goal == MEAN else 0
+    columns = {name: column for name, column in found.label_columns.items() if column}
     setting = Record(
-        method=method, goal=goal, encoding=encoding, earlier=found.measurements, n_known=n_known
+        method=method,
+        goal=goal,
+        encoding=encoding,
+        outcomes=found.measurements.outcomes,
+        label_columns=columns,
+        batches=(_table_batch(found.measurements, found.failed, no_rows()),),
     )
     n_functions = None
     if gaussians is not None:
-        n_functions = (
-            as_count(gaussians, "gaussians") + encoding.n_functions - len(encoding.numeric)
-        )
+        n_offsets = encoding.n_functions - len(encoding.numeric)
+        n_functions = as_count(gaussians, "gaussians") + n_offsets
     with _limits.within_limits(setting, n_functions):
         if gaussians is not None:
             encoding = encoding.with_gaussians(gaussians, rng)
@@ -119,14 +145,67 @@ def plan(
             aim = Target.of_rows(encoding, found.marked, f"marked in {marks!r}")
         elif target is not None:
             aim = Target.of_table(encoding, target)
-        return plan_of(_with_batch(replace(setting, encoding=encoding, target=aim), budget, rng))
+        setting = replace(setting, encoding=encoding, target=aim)
+        if budget == 0 and len(setting.rows):
+            _methods.check(setting)
+            return plan_of(setting)
+        return plan_of(_with_batch(setting, budget, replicates, rng))
+
+
+def next_batch(
+    folder: str | os.PathLike,
+    budget: int,
+    *,
+    table: Source | None = None,
+    labels: Source | None = None,
+    read: Callable[..., Table] = read,
+    wording: Callable[[str], str] = str,
+    **options: Any,
+) -> Plan:
+    """Add a batch to a saved plan, and write its sheet: `to_label_2.csv`, then `_3`, and so on.
+
+    The labels that are in steer it. Rows without a label are pending: the batch counts on them.
+
+    Parameters
+    ----------
+    folder : path
+    budget : int
+        With 0, no batch is added, and only `table` is taken in.
+    table, labels : optional
+        As for `top_up`. A file of labels is read from now on in place of its batch's sheet.
+    read : callable, optional
+        As for `load`.
+    wording : callable, optional
+        As for `Plan.save`.
+    **options
+        Any others of `top_up`. The method stays the plan's, if that can add to earlier rows.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = plan(pd.DataFrame({"dose": [1.0, 2.0, 2.5, 4.0]}), 2, method="eisd").save(folder)
+    ...     next_batch(folder, 2).sheets[-1].name
+    'to_label_2.csv'
+    """
+    load(folder)  # so that a mistyped name makes no folder
+    with lock(Path(folder)):
+        earlier = load(folder, read=read)
+        if _methods.can_add(earlier.method) and options.get("goal") in (None, PREDICT):
+            options["method"] = options.get("method") or earlier.method
+        record = top_up(earlier, labels, budget, table=table, **options)._record
+        return plan_of(save(record, Path(folder), wording, has_sheet=budget > 0)[0])
 
 
 def top_up(
     earlier: Plan,
-    labels: Source,
+    labels: Source | None,
     budget: int,
     *,
+    table: Source | None = None,
+    drop_incomplete: bool = False,
+    fill_gaps: bool = False,
+    replicates: bool = False,
     goal: str | None = None,
     target: Source | None = None,
     method: str | None = None,
@@ -138,15 +217,24 @@ def top_up(
 ) -> Plan:
     """Plan more rows after those of an earlier plan. By default, its labels steer the choice.
 
-    The new plan holds the earlier labels, so its fit uses both batches.
+    The new plan is for a new folder; `next_batch` adds to the old one. It reads the earlier sheets
+    for as long as they can be found, and holds a copy of their labels for when they cannot.
 
     Parameters
     ----------
     earlier : Plan
-    labels : DataFrame, path of a CSV, TSV or xlsx file, or the result of `read`
-        Its filled sheet.
+    labels : DataFrame, path of a CSV, TSV or xlsx file, the result of `read`, or None
+        Its filled sheet. None takes the sheets of a loaded plan as they are.
     budget : int
-        If fewer rows are left, the plan takes them all, and says so.
+        If fewer rows are left, the plan takes them all, and says so. With 0, it only takes in
+        `table`.
+    table : a table, optional
+        A newer one. New candidates, corrected features and the labels in its column of `measured`
+        are taken in by ID, and the summary says what changed.
+    drop_incomplete, fill_gaps : bool
+        For that table's new rows. By default as for the first table.
+    replicates : bool
+        If the rows run out, measure those again that have the fewest labels.
     goal, target : optional
         As for `plan`, but a target must be a table. By default those of the earlier plan.
     method : str, optional
@@ -154,7 +242,7 @@ def top_up(
     outcomes, accept_edits, standard_errors : optional
         As for `fit`.
     allow_missing : bool
-        Go on without some labels. Their rows count as impossible to measure.
+        Go on although `labels` lacks some. Their rows count as pending.
     rng : seed or numpy.random.Generator, optional
 
     Examples
@@ -163,36 +251,43 @@ def top_up(
     >>> top_up(first, first.to_label.assign(label=[3, 9]), 2).to_label["dose"].tolist()
     [2.0, 2.5]
     """
-    first, goal = earlier._record, earlier.goal if goal is None else goal
+    goal, budget = earlier.goal if goal is None else goal, as_count(budget, "budget", minimum=0)
     method = _methods.method_for(goal, method)
-    with _limits.within_limits(replace(first, method=method, goal=goal)):
-        first, filled = first.joined(
-            labels,
-            outcomes=outcomes,
-            allow_missing=allow_missing,
-            accept_edits=accept_edits,
-            standard_errors=standard_errors,
-        )
-        aim = first.target if goal == PREDICT else None
-        if marks_column(target, [column.name for column in first.encoding.candidates.columns]):
-            raise ValueError(f"A top-up aims at a table, not at the column {target!r}. Pass one.")
-        drawn = first.rows[first.n_known if first.goal == MEAN else len(first.rows) :]
-        n_known = len(np.setdiff1d(filled.measurements.rows, drawn))
-        setting = Record(
-            method=method,
-            goal=goal,
-            encoding=first.encoding,
-            earlier=filled.measurements,
-            unavailable=np.concatenate([first.unavailable, filled.missing]).astype(np.intp),
-            target=aim if target is None else Target.of_table(first.encoding, target),
-            n_known=n_known if goal == MEAN else 0,
-            notes=tuple(filled.notes),
-            sheet_warnings=tuple(dict.fromkeys([*first.sheet_warnings, *filled.warnings])),
-        )
-        if as_count(budget, "budget") > (n_open := len(setting.open_rows)) > 0:
-            note = f"The budget is {budget:,}, but only {n_open:,} rows were left: these are all."
-            setting, budget = replace(setting, notes=(*setting.notes, note)), n_open
-        return plan_of(_with_batch(setting, budget, np.random.default_rng(rng)))
+    first, changes = earlier._record, list[str]()
+    if table is not None:
+        newer = as_table(table, "table")
+        first, changes = _with_table(first, newer, as_names(outcomes), drop_incomplete, fill_gaps)
+    first, notes = collect(
+        first,
+        labels,
+        outcomes=outcomes,
+        allow_missing=allow_missing,
+        accept_edits=accept_edits,
+        standard_errors=standard_errors,
+    )
+    notes += changes
+    if not budget:
+        if table is None or target is not None or goal != first.goal:
+            raise ValueError("The budget is 0, which only takes in a newer `table=`. Raise it.")
+        return plan_of(replace(first, notes=tuple(notes)))
+
+    aim = first.target if goal == PREDICT else None
+    if marks_column(target, [column.name for column in first.encoding.candidates.columns]):
+        raise ValueError(f"A later batch aims at a table, not at the column {target!r}. Pass one.")
+    if budget > (n_open := len(first.open_rows)) > 0 and not replicates:
+        notes.append(f"The budget is {budget:,}, but only {n_open:,} rows were left.")
+        budget = n_open
+    setting = replace(
+        first,
+        method=method,
+        goal=goal,
+        target=aim if target is None else Target.of_table(first.encoding, target),
+        drawn=first.drawn if goal == MEAN else no_rows(),
+        weights={},
+        notes=tuple(notes),
+    )
+    with _limits.within_limits(setting):
+        return plan_of(_with_batch(setting, budget, replicates, np.random.default_rng(rng)))
 
 
 def gain_curve(
@@ -217,10 +312,14 @@ def gain_curve(
     record, rng = plan._record, np.random.default_rng(rng)
     if budgets is None:
         budgets = [round(factor * len(record.new_rows)) for factor in _CURVE]
+    earlier = record.batches[:-1] or record.batches
+    drawn = np.setdiff1d(record.drawn, record.new_rows)
+    record = collect(record)[0] if any(batch.sheet for batch in earlier) else record
+    record = replace(record, batches=record.batches[: len(earlier)], drawn=drawn)
     least, greatest = _limits.possible_budgets(record)
     asked = [as_count(budget, "budget", minimum=0) for budget in budgets]
     possible = [min(max(budget, least), greatest) for budget in asked]
-    plans = {n: _with_batch(record, n, rng) for n in dict.fromkeys(possible)}
+    plans = {n: _with_batch(record, n, False, rng) for n in dict.fromkeys(possible)}
     return pd.DataFrame(
         [(again.variance, again.random_variance) for again in plans.values()],
         index=pd.Index(list(plans), name="budget"),
@@ -228,11 +327,48 @@ def gain_curve(
     )
 
 
-def _with_batch(setting: Record, budget: int, rng: np.random.Generator) -> Record:
+def _with_batch(setting: Record, budget: int, replicates: bool, rng: np.random.Generator) -> Record:
     _methods.check(setting)
-    _limits.check_budget(setting, budget)
-    models = _methods.steering(setting)
-    new_rows, weights = _methods.choose(setting, budget, models, rng)
-    record = replace(setting, new_rows=new_rows, weights=weights)
-    variance, random_variance = _gain.variances(record, models)
-    return replace(record, variance=variance, random_variance=random_variance)
+    _limits.check_budget(setting, budget, replicates)
+    models, drawn = _methods.steering(setting), setting.drawn
+    if budget > len(setting.open_rows):
+        rows, weights = _methods.with_replicates(setting, budget, models, rng), np.ones(budget)
+    else:
+        rows, weights = _methods.choose(setting, budget, models, rng)
+    variance, random_variance = _gain.variances(setting, rows, weights, models)
+    by_row = dict(zip(rows.tolist(), weights.tolist(), strict=True))
+    if setting.goal == MEAN:  # all the drawn batches together are one draw
+        drawn = distinct(drawn, np.intersect1d(rows, setting.open_rows))
+        n_left = len(setting.encoding.x) - len(np.setdiff1d(setting.rows, drawn))
+        by_row = dict.fromkeys(drawn.tolist(), n_left / max(len(drawn), 1))
+    return replace(
+        setting,
+        batches=(*setting.batches, Batch(rows)),
+        drawn=drawn,
+        weights={row: weight for row, weight in by_row.items() if weight != 1},
+        variance=variance,
+        random_variance=random_variance,
+        n_pending=len(np.setdiff1d(setting.rows, setting.tally.measurements.rows)),
+    )
+
+
+def _table_batch(labels: Measurements, failed: np.ndarray, asked: np.ndarray) -> Batch:
+    """The table's own labels. Those of rows that a sheet has `asked` for belong to that batch."""
+    rows = distinct(labels.rows, failed)
+    return Batch(rows[~np.isin(rows, asked)], labels, failed)
+
+
+def _with_table(
+    plan: Record, table: Table, outcomes: list[str], drop: bool, fill: bool
+) -> tuple[Record, list[str]]:
+    old, (first, *batches) = plan.encoding.candidates, plan.batches
+    names = [column.name for column in old.columns]
+    columns = {name: name for name in outcomes or plan.outcomes if name not in names}
+    new = updated(old, table, columns | plan.label_columns, first.labels, drop, fill)
+    failed = np.append(np.setdiff1d(first.failed, new.listed), new.failed)
+    first = _table_batch(new.labels, failed, distinct(*(batch.rows for batch in batches)))
+    # Rows that came later had no chance in the draws for a mean, so the drawn now count as known.
+    drawn = plan.drawn if new.candidates.ids == old.ids else no_rows()
+    batches = with_corrections([first, *batches], new.corrected)
+    plan = replace(plan.with_candidates(new.candidates), batches=tuple(batches), drawn=drawn)
+    return plan, new.notes

@@ -27,7 +27,7 @@ def fitted(plan: Record, labels: Labels, bounds: Any, trust_labels: bool) -> Mod
         guess = kernel_model(encoding, labels, bounds=bounds).predict(encoding.x[rows])
         y = np.where(labels.sides * (guess - y) > 0, guess, y)
     weights = plan.weights_of(rows)
-    if plan.is_weighted:  # a weight says how much of the table a row stands for, repeated or not
+    if plan.weights:  # a weight says how much of the table a row stands for, repeated or not
         weights = weights / np.bincount(rows)[rows]
     model = CrossValidated.fit(encoding, pool.METHODS[plan.method].learner, rows, y, weights)
     return model if bounds is None else replace(model, bounds=as_bounds(bounds, labels.y))

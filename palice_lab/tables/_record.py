@@ -1,57 +1,86 @@
 """All that a plan knows, and its summary."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from .._checks import Floats, Indices
+from ._batches import Batch, Tally, distinct, no_rows
 from ._encoding import Encoding
-from ._sheets import Filled, Measurements, Source, as_table, join, listed
+from ._sheets import Candidates, Table, listed, plural, read
 from ._target import Target
 
 KERNEL, ROBUST, SPREAD = "kernel_eisd", "robust_eisd", "pivotal"
 PREDICT, MEAN = "predict", "mean"
 
 
-def _no_rows() -> Indices:
-    return np.empty(0, np.intp)
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Record:
-    """What is known before a batch is chosen and then, from `new_rows` on, that batch."""
+    """The first batch holds the table's own labels, if any. The last is the one to measure now."""
 
     method: str
     goal: str = PREDICT
     encoding: Encoding
-    earlier: Measurements
-    unavailable: Indices = field(default_factory=_no_rows)
     target: Target | None = None
-    n_known: int = 0  # for a mean: how many of the first `rows` were not drawn at random
-    notes: tuple[str, ...] = ()  # on how the plan was made, as are these warnings
-    sheet_warnings: tuple[str, ...] = ()
+    outcomes: tuple[str, ...]
+    label_columns: dict[str, str] = field(default_factory=dict)  # in the table, by outcome
+    error_columns: tuple[str, ...] = ()  # in the sheets
+    batches: tuple[Batch, ...]
+    drawn: Indices = field(default_factory=no_rows)  # at random, for a mean
+    weights: dict[int, float] = field(default_factory=dict)  # by row, where they are not 1
 
-    new_rows: Indices = field(default_factory=_no_rows)
-    weights: Floats = field(default_factory=lambda: np.empty(0))  # of `rows`
+    # Of the last batch, when it was chosen
     variance: float = np.inf
     random_variance: float = np.inf
+    n_pending: int = 0  # earlier rows
+    notes: tuple[str, ...] = ()
+
+    folder: Path | None = None
+    n_sheets: int = 0  # that were written into it
+    read: Callable[..., Table] = read
+    unread: tuple[str, ...] = ()  # warnings about files there
 
     @property
-    def earlier_rows(self) -> Indices:
-        return self.earlier.distinct_rows
+    def new_rows(self) -> Indices:
+        return self.batches[-1].rows if len(self.batches) > 1 else no_rows()
+
+    @cached_property
+    def tally(self) -> Tally:
+        return Tally.of(self.batches, self.names, self.outcomes, self.encoding.candidates.ids)
+
+    @property
+    def names(self) -> list[str]:
+        """What a message calls each batch."""
+        names = [str(b.sheet or f"batch {place}") for place, b in enumerate(self.batches)]
+        return ["the table", *names[1:]]
+
+    @cached_property
+    def unavailable(self) -> Indices:
+        """The rows that failed, with no label in or pending."""
+        tally = self.tally
+        return np.setdiff1d(tally.failed, distinct(tally.measurements.rows, *tally.pending))
 
     @property
     def rows(self) -> Indices:
-        return np.concatenate([self.earlier_rows, self.new_rows])
+        """Each row that was asked for and is not given up, once."""
+        rows = distinct(*(batch.rows for batch in self.batches))
+        return rows[~np.isin(rows, self.unavailable)]
+
+    @property
+    def earlier_rows(self) -> Indices:
+        """Those of them that the last batch counted on."""
+        earlier = distinct(*(batch.rows for batch in self.batches[:-1] or self.batches))
+        return self.rows[np.isin(self.rows, earlier)]
 
     @property
     def open_rows(self) -> Indices:
-        """Those that this batch could be chosen from."""
-        is_open = np.ones(len(self.encoding.candidates.ids), dtype=bool)
-        is_open[self.earlier_rows] = is_open[self.unavailable] = False
-        return np.flatnonzero(is_open)
+        """Those that no batch has asked for."""
+        every = np.arange(len(self.encoding.candidates.ids))
+        return np.setdiff1d(every, np.append(self.rows, self.unavailable))
 
     @property
     def has_kernel(self) -> bool:
@@ -63,52 +92,55 @@ class Record:
         return not self.has_kernel and self.method != ROBUST
 
     @property
-    def is_weighted(self) -> bool:
-        return bool((self.weights != 1).any())
-
-    @property
     def warnings(self) -> tuple[str, ...]:
-        of_target = self.target.warnings if self.target else ()
         candidates = self.encoding.candidates
-        found = [*candidates.warnings, *of_target, *self.sheet_warnings]
+        of_target = self.target.warnings if self.target else ()
+        of_sheets = [text for batch in self.batches for text in batch.warnings]
+        found = [*of_sheets, *self.unread, *candidates.warnings, *of_target]
         if self.goal == MEAN and candidates.n_incomplete:
             found.append(
                 f"The mean and the total are of the {len(candidates.ids):,} complete rows, without "
                 f"the {candidates.n_incomplete:,} that were dropped. To count all, leave the "
                 "incomplete columns out with `exclude=`."
             )
-        return tuple(found)
+        return tuple(dict.fromkeys(found))
 
     def weights_of(self, rows: Indices) -> Floats:
-        order = np.argsort(self.rows)
-        return self.weights[order[np.searchsorted(self.rows, rows, sorter=order)]]
+        return np.array([self.weights.get(row, 1.0) for row in rows.tolist()])
 
-    def joined(self, sheet: Source, **options: Any) -> tuple["Record", Filled]:
-        """This plan, with any cells that the sheet corrects, and all its measurements."""
-        sheet = as_table(sheet, "labels")
-        filled = join(self.encoding.candidates, self.new_rows, self.earlier, sheet, **options)
-        if filled.candidates is self.encoding.candidates:
-            return self, filled
-        encoding = replace(self.encoding, candidates=filled.candidates)
+    def is_own(self, sheet: Path | None) -> bool:
+        """Whether this is one of the folder's sheets, of whose labels the plan keeps no copy."""
+        if not sheet or not self.folder or sheet.parent.resolve() != self.folder.resolve():
+            return False
+        return bool(re.fullmatch(r"to_label(_\d+)?\.csv", sheet.name))
+
+    def with_candidates(self, candidates: Candidates) -> "Record":
+        if candidates is self.encoding.candidates:
+            return self
+        encoding = replace(self.encoding, candidates=candidates)
         target = self.target and replace(self.target, x=encoding.inputs(self.target.values))
-        return replace(self, encoding=encoding, target=target), filled
+        return replace(self, encoding=encoding, target=target)
 
     def summary(self) -> list[tuple[str, str]]:
         return list(self._lines())
 
     def _lines(self) -> Iterator[tuple[str, str]]:
         encoding, candidates = self.encoding, self.encoding.candidates
-        yield "Plan", f"measure {len(self.new_rows):,} of {len(candidates.ids):,} rows"
+        n_new, n_runs = len(set(self.new_rows)), len(self.new_rows)
+        runs = f", in {n_runs:,} runs" * (n_runs > n_new)
+        yield "Plan", f"measure {n_new:,} of {len(candidates.ids):,} rows{runs}"
         if self.goal == MEAN:
             yield "goal", "the mean and the total of all rows, with intervals"
         yield "method", self.method
-        if len(self.earlier_rows):
-            steering = "; their labels steer this batch" * (self.method == KERNEL)
-            yield "measured already", f"{len(self.earlier_rows):,} rows{steering}"
+        if (n_measured := len(self.earlier_rows) - self.n_pending) > 0:
+            steering = "; their labels steer this batch" * (self.method == KERNEL and n_new > 0)
+            yield "measured already", f"{plural(n_measured, 'row')}{steering}"
+        if self.n_pending:
+            yield "pending", f"{plural(self.n_pending, 'row')}, which this batch counts on"
         if len(self.unavailable):
-            yield "unavailable", f"{len(self.unavailable):,} rows"
-        if len(self.earlier.outcomes) > 1:
-            yield "outcomes", listed(self.earlier.outcomes)
+            yield "failed", f"{plural(len(self.unavailable), 'row')}, never to be chosen again"
+        if len(self.outcomes) > 1:
+            yield "outcomes", listed(self.outcomes)
         if self.target:
             yield "target", f"{len(self.target.x):,} rows {self.target.source}"
         yield from candidates.summary()
@@ -119,9 +151,10 @@ class Record:
         if is_in_use and (dropped := encoding.whitened.dropped):
             names = encoding.names()
             yield "redundant", f"{listed(names[i] for i in dropped)}: fixed at 0"
-        if self.is_weighted and self.goal == PREDICT:
+        if self.weights and self.goal == PREDICT:
             yield "weights", "a fit of your own must weight the rows: see weights.csv"
-        yield "expected gain", self._gain()
+        if n_new and n_new == n_runs and not np.isin(self.new_rows, self.earlier_rows).any():
+            yield "expected gain", self._gain()
         yield from (("suggestion", text) for text in encoding.suggestions())
         yield from (("note", text) for text in self.notes)
 
@@ -140,7 +173,8 @@ class Record:
         figures = f"{self.variance:.3g} against {self.random_variance:.3g}"
         if self.has_kernel:
             where = " at the target" if self.target else ""
-            grounds = "the labels so far" if len(self.earlier_rows) else "its prior"
+            has_labels = len(self.earlier_rows) > self.n_pending
+            grounds = "the labels so far" if has_labels else "its prior"
             return (
                 f"{change} in the predictions{where} than with random rows ({figures} noise "
                 f"variances), as the method expects from {grounds}. The noise remains."

@@ -1,9 +1,11 @@
-"""Labels that look ordinary by themselves, and wrong beside the model or their replicates."""
+"""Labels that look ordinary by themselves, and wrong beside the model, a replicate or a batch."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy import special
 
+from .._checks import Indices
 from ._predictors import Model
 from ._sheets import Labels
 from ._words import rounded
@@ -14,6 +16,8 @@ _FAR, _FAR_FOR_A_SLIP, _NEAR = 12, 5, 2
 _SLIPS = np.array([-1, 1e-3, 1e-2, 0.1, 10, 100, 1000])
 _MATERIAL = 0.5  # of the labels' standard deviation
 _AT_MOST = 3
+_FEWEST_IN_A_BATCH = 3
+_BY_CHANCE = 0.002  # how often sound batches may be called offset
 
 
 def far_from_the_model(
@@ -58,4 +62,31 @@ def far_from_their_replicates(ids: Sequence[str], labels: Labels) -> Iterator[st
             f"The replicates of {ids[row]!r} run from {groups[row].min():g} to "
             f"{groups[row].max():g}, and no others differ by more than {rounded(max(others))}. "
             "Check them."
+        )
+
+
+def offset_batches(
+    names: Sequence[str], batch_of: Indices, labels: Labels, model: Model
+) -> Iterator[str]:
+    """Student's test of each batch's held-out errors against the others'. The worst is named."""
+    usable = (labels.sides == 0) & (model.held_out_std > 0)
+    errors, weights = (labels.y - model.held_out)[usable], model.held_out_std[usable] ** -2
+    batch_of, rows, found = batch_of[usable], labels.rows[usable], []
+    for batch in np.unique(batch_of):
+        side = (batch_of == batch).astype(int)
+        sizes = [len(set(rows[side == each])) for each in (0, 1)]  # replicates are missed alike
+        if min(sizes) >= _FEWEST_IN_A_BATCH:
+            totals, freedom = np.bincount(side, weights), sum(sizes) - 2
+            means = np.bincount(side, weights * errors) / totals
+            variance = weights @ (errors - means[side]) ** 2 / freedom * np.sum(1 / totals)
+            offset = means[1] - means[0]
+            chance = 2 * special.stdtr(freedom, -abs(offset) / np.sqrt(variance or np.inf))
+            found.append((float(f"{chance:.3g}"), -batch, offset))  # of two, blame the later
+    if found and min(found)[0] < _BY_CHANCE / len(found):
+        _, batch, offset = min(found)
+        yield (
+            f"The labels of {names[-batch]} are offset: they lie about {rounded(abs(offset))} "
+            f"{'above' if offset > 0 else 'below'} those of like rows in the other batches. The "
+            "fit takes that for noise. If an instrument was recalibrated, correct the labels. To "
+            "be sure, measure a few earlier rows again."
         )

@@ -25,10 +25,10 @@ class Target:
 
     @classmethod
     def of_table(cls, encoding: Encoding, table: Source) -> "Target":
-        table = as_table(table, "target")
+        table = as_table(table, "target").visible()[0]
         values, warnings = encoding.candidates.read(table)
-        x = encoding.inputs(values, table)
-        return cls(f"from {table.source}", values, x, tuple(warnings))
+        warnings += table.notes[-1:] if table.hidden_rows else ()
+        return cls(f"from {table.source}", values, encoding.inputs(values, table), tuple(warnings))
 
 
 def marks_column(target: object, columns: Sequence[str]) -> str | None:

@@ -1,4 +1,4 @@
-"""Figures and advice in plain words."""
+"""Figures in plain words."""
 
 import math
 from collections.abc import Iterable
@@ -6,8 +6,6 @@ from collections.abc import Iterable
 import pandas as pd
 
 from .._checks import Floats
-
-_FEW_REPEATS = 5
 
 
 def rounded(value: float) -> str:
@@ -31,11 +29,8 @@ def on_error(error: float, spread: float, half_width: float) -> str:
 
 
 def on_bounds(lower: float, upper: float) -> str:
-    ends = [
-        f"{side} {end:g}"
-        for side, end in [("below", lower), ("above", upper)]
-        if math.isfinite(end)
-    ]
+    sides = {"below": lower, "above": upper}
+    ends = [f"{side} {end:g}" for side, end in sides.items() if math.isfinite(end)]
     return (
         f"no prediction or interval goes {' or '.join(ends)}. Labels that crowd 0, 1 or 100 and "
         "never cross it imply a bound. `bounds=` sets them, and `bounds=(None, None)` lifts them"
@@ -49,26 +44,12 @@ def on_limits(sides: Floats, has_kernel: bool) -> str:
     return f"of {len(sides):,} labels, the fit uses {used}{guessed * (not has_kernel)}"
 
 
-def on_noise(noise: float, n_repeats: int, error: float) -> str:
-    """Whether to measure again or elsewhere: error² = noise² + what the model misses²."""
-    repeats = f"{n_repeats:,} repeat{'s' * (n_repeats > 1)}"
-    rough = ", so only roughly" * (n_repeats < _FEW_REPEATS)
-    found = f"{rounded(noise)} between measurements of one row (from {repeats}{rough})"
-    if noise >= error:
-        comparison = "That is all of the error"
-    else:
-        comparison = f"The model itself misses by about {rounded(math.sqrt(error**2 - noise**2))}"
-    advice = (
-        "the noise limits you, so measure again and average, or measure more precisely"
-        if 2 * noise**2 >= error**2
-        else "the model limits you, so measure elsewhere: new rows will help more than repeats"
-    )
-    return f"{found}. {comparison}: {advice}."
+def on_curve(errors: pd.Series) -> str:
+    return ", ".join(f"{rounded(error)} at {n:,} rows" for n, error in errors.items())
 
 
-def on_further(errors: pd.Series, where: str) -> str:
-    now, then, n_more = errors.iloc[0], errors.iloc[-1], int(errors.index[-1])
+def on_formula(own_error: float, error: float) -> str:
     return (
-        f"{n_more:,} more label{'s' * (n_more > 1)} should take the error {where} from "
-        f"{rounded(now)} to about {rounded(then)}, by the model's own reckoning"
+        f"of the formula nearest to the predictions. Its own error is about {rounded(own_error)}, "
+        f"against their {rounded(error)}"
     )

@@ -109,8 +109,9 @@ def test_labels_typed_into_the_predictions_are_kept():
     run("plan table.csv --budget 10 --out one --method eisd")
     fill("one")
     content = Path("one/to_label.csv").rename("one/predictions.csv").read_text()
-    assert run("fit one --labels one/predictions.csv") == 1
+    assert run("fit one --labels one/predictions.csv") == 0
     assert Path("one/predictions.csv").read_text() == content
+    assert len(pd.read_csv("one/predictions-2.csv")) == 60
 
 
 def test_a_large_table_shows_progress(monkeypatch, capsys):

@@ -1,10 +1,12 @@
 """Saved plans open for ever. Never write the fixtures again.
 
 Each folder holds a plan and its filled sheet. Those of version 1 are from release 0.1.0, with what
-it made of the two in fit.json. Commit e0c27fd wrote `version_2/top_up`.
+it made of the two in fit.json. Commit e0c27fd wrote `version_2/top_up`. `version_3` is a
+campaign of three batches.
 """
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +16,11 @@ import pytest
 from palice_lab import tables
 
 SAVED = Path(__file__).parent / "plans" / "version_1"
-VERSION_2 = SAVED.with_name("version_2")
+VERSION_2, VERSION_3 = SAVED.with_name("version_2"), SAVED.with_name("version_3")
 each_plan = pytest.mark.parametrize(
-    "name", ["palice", "gaussian", "top_up", "eisd", "pivotal", "robust", "passive"]
+    "folder",
+    sorted(path.parent for path in SAVED.parent.glob("version_[12]/*/plan.json")),
+    ids=lambda folder: f"{folder.parent.name}/{folder.name}",
 )
 
 
@@ -49,7 +53,7 @@ def test_a_saved_plan_predicts_as_it_did(name):
     np.testing.assert_allclose(fit.predictions["prediction"], released["prediction"], rtol=1e-6)
     assert fit.coefficients.to_dict() == pytest.approx(released["coefficients"], rel=1e-5)
     assert fit.cv_error == pytest.approx(released["cv_error"], rel=1e-6)
-    assert list(fit.predictions)[1:] == ["prediction", "lower", "upper", "label"]
+    assert list(fit.predictions)[1:] == ["prediction", "lower", "upper", "label", "std"]
     assert list(fit.held_out)[1:] == ["label", "prediction"]
 
 
@@ -71,26 +75,62 @@ def test_a_saved_plan_fits_as_documented(name):
 
 
 @each_plan
-def test_a_saved_plan_opens_whole(tmp_path, name):
-    tables.load(SAVED / name).save(tmp_path)
-    assert json.loads((tmp_path / "plan.json").read_text()) == stored(name)
-    old, new = (
-        pd.read_csv(f / "to_label.csv", dtype=str).iloc[:, :-1] for f in (SAVED / name, tmp_path)
-    )
-    pd.testing.assert_frame_equal(old, new)
+def test_a_saved_plan_opens_whole(tmp_path, folder):
+    """Each old field stands in the new file, where docs/plan-format.md says."""
+    tables.load(folder).save(tmp_path)
+    old, new = stored(folder), stored(tmp_path)
+    assert new["version"] == 3
+    earlier = new["batches"][:-1]
+    copy, failed = earlier[-1]["copy"], earlier[-1]["failed"]
+    values = [[label[0] for label in line] for line in copy["labels"]]
+    weights = dict(zip(new["weighted"], new["weights"], strict=True))
+    rows = [row for batch in new["batches"] for row in batch["rows"] if row not in failed]
+    moved = {
+        "version": old["version"],
+        "rows": rows,
+        "weights": [weights.get(row, 1) for row in rows],
+        "labels": [] if "measurements" in old else [line[0] for line in values],
+        "measurements": {"outcomes": new["outcomes"], "rows": copy["rows"], "values": values},
+        "unavailable": failed,
+        "n_known": len(rows) - len(new["drawn"]),
+        "batch_warnings": earlier[-1]["warnings"],
+    }
+    assert {name: (new | moved)[name] for name in old} == old
+    before, after = (pd.read_csv(f / "to_label.csv", dtype={0: str}) for f in (folder, tmp_path))
+    blank = new["outcomes"]
+    pd.testing.assert_frame_equal(before.drop(columns=blank), after.drop(columns=blank))
+
+
+@each_plan
+def test_a_saved_plan_goes_on_with_a_further_batch(tmp_path, folder):
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    before = tables.fit(tmp_path)
+    added = tables.next_batch(tmp_path, 2, rng=0)
+    assert added.sheets[-1] == tmp_path / "to_label_2.csv"
+    assert not set(added.to_label.index) & set(before.held_out.index)
+    assert (tmp_path / "to_label.csv").read_bytes() == (folder / "to_label.csv").read_bytes()
+    after = tables.fit(tmp_path)
+    pd.testing.assert_series_equal(after.held_out["label"], before.held_out["label"])
+    assert after.counts["pending"] == before.counts["pending"] + 2
+
+
+def test_a_campaign_of_version_3_opens_whole(tmp_path):
+    fit = tables.fit(VERSION_3)
+    assert fit.counts == {"in": 3 + 11 + 5, "pending": 1 + 4, "failed": 1}
+    assert (fit.held_out["label is"] == "below").sum() == 1
+    np.testing.assert_allclose(fit.predictions["prediction"][:30], true_mass(), atol=0.5)
+    shutil.copytree(VERSION_3, tmp_path, dirs_exist_ok=True)
+    tables.next_batch(tmp_path, 1, rng=0)
+    old, new = stored(VERSION_3), stored(tmp_path)
+    assert [b["rows"] for b in new["batches"][:-1]] == [b["rows"] for b in old["batches"]]
+    assert new["batches"][0] == old["batches"][0]
+    assert all(new[name] == old[name] for name in ("ids", "columns", "log", "label_columns"))
 
 
 def test_a_later_version_asks_for_an_upgrade(tmp_path):
     (tmp_path / "plan.json").write_text(json.dumps(stored("palice") | {"version": 99}))
     with pytest.raises(ValueError, match=r"version 99\. Upgrade"):
         tables.load(tmp_path)
-
-
-@pytest.mark.parametrize("name", ["aimed", "replicates", "mean", "top_up"])
-def test_a_plan_of_version_2_opens_whole(tmp_path, name):
-    tables.load(VERSION_2 / name).save(tmp_path)
-    assert stored(tmp_path) == stored(VERSION_2 / name)
-    assert stored(tmp_path)["version"] == 2
 
 
 def fit_of(name):
@@ -135,10 +175,11 @@ def test_a_saved_target_and_a_saved_mean_still_serve():
     assert mean.value == pytest.approx(true_mass().mean(), abs=0.15)
 
 
-@pytest.mark.parametrize("folder", ["top_up", *(VERSION_2 / name for name in ("aimed", "mean"))])
+@pytest.mark.parametrize("folder", ["top_up", VERSION_2 / "aimed", VERSION_2 / "mean", VERSION_3])
 def test_any_damaged_field_is_reported(tmp_path, folder):
     plan = stored(folder)
     optional = {"log", "target", "goal", "notes", "warnings", "batch_notes", "batch_warnings"}
+    optional |= {"source"}
     contents = ["", "[]", json.dumps(plan)[:500], json.dumps(plan | {"columns": []})]
     contents += [json.dumps(plan | {field: [-1, "x"]}) for field in plan]
     for field in plan.keys() - optional:

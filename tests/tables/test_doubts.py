@@ -52,7 +52,9 @@ def test_the_sheet_shows_each_cell_as_typed_also_from_a_saved_plan(tmp_path):
     candidates = candidates_of(tables.read(path), id="id", features=rows[0][1:-1]).candidates
     again = candidates_from_json(json.loads(json.dumps(candidates_as_json(candidates))))
     for each in (candidates, again):
-        sheet = csv.reader(io.StringIO(sheet_csv(each, np.arange(4)).removeprefix("\ufeff")))
+        sheet = csv.reader(
+            io.StringIO(sheet_csv(each, np.arange(4), ["label"]).removeprefix("\ufeff"))
+        )
         assert [row[:-1] for row in sheet] == rows
         assert column(each, "dose").values.tolist() == [1.5, 0.001, 0.5, -2]
     assert again.warnings == candidates.warnings != ()

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from palice_lab import tables
-from palice_lab.tables._sheets import Measurements, as_labels, candidates_of, join, sheet_frame
+from palice_lab.tables._sheets import candidates_of, outcomes_in, read_sheet, sheet_frame
 
 RNG = np.random.default_rng(8)
 TABLE = pd.DataFrame(
@@ -19,14 +19,16 @@ TABLE = pd.DataFrame(
         "sown": pd.date_range("2024-03-01", periods=30).strftime("%Y-%m-%d"),
     }
 )
-CANDIDATES, NONE, _ = candidates_of(tables.read(TABLE), id="pot", features=TABLE.columns[1:])
+CANDIDATES = candidates_of(tables.read(TABLE), id="pot", features=TABLE.columns[1:]).candidates
 ROWS = np.arange(0, 30, 3) + np.arange(10) % 3
 LABELS = RNG.uniform(1.1, 1.9, 10).round(3)
 
 
 def sheet(**columns):
     return (
-        sheet_frame(CANDIDATES, ROWS).reset_index(drop=True).assign(**{"label": LABELS} | columns)
+        sheet_frame(CANDIDATES, ROWS, ["label"])
+        .reset_index(drop=True)
+        .assign(**{"label": LABELS} | columns)
     )
 
 
@@ -36,14 +38,16 @@ def edited(name, cell, line=1):
     return frame
 
 
-def joined(frame, earlier=NONE, wanted=ROWS, **options):
-    table = tables.read(frame) if isinstance(frame, pd.DataFrame) else frame
-    return join(CANDIDATES, wanted, earlier, table, **options)
+def joined(frame, outcomes=(), **options):
+    table = tables.read(frame)
+    names, notes = outcomes_in(CANDIDATES, [table], ["label"], outcomes, (), has_labels=False)
+    filled = read_sheet(CANDIDATES, ROWS.tolist(), table, names, **options)
+    return filled._replace(notes=notes + filled.notes)
 
 
 def is_clean(filled):
     rows, labels, *_ = filled.measurements.of("label")
-    is_same = rows.tolist() == ROWS.tolist() and labels.tolist() == LABELS.tolist()
+    is_same = sorted(zip(rows, labels, strict=True)) == sorted(zip(ROWS, LABELS, strict=True))
     return is_same and filled.candidates is CANDIDATES and not filled.warnings
 
 
@@ -145,11 +149,12 @@ def test_a_doubtful_label_is_named_by_its_id(label):
 
 def test_a_declared_code_is_a_missing_label():
     table = tables.read(edited("label", -999), missing=-999)
-    assert joined(table, allow_missing=True).missing.tolist() == [4]
+    assert set(ROWS) - set(joined(table).measurements.rows) == {4}
 
 
 def test_equal_labels_and_copied_lines():
-    assert "all labels are equal" in joined(sheet(label=0)).warnings[0]
+    plan = tables.plan(TABLE, 10, id="pot", method="passive", rng=0)
+    assert "all labels are equal" in tables.fit(plan, plan.to_label.assign(label=0)).warnings[0]
     assert (
         "'p0', 'p4' stand more than once" in joined(pd.concat([sheet(), sheet()[:2]])).warnings[0]
     )
@@ -159,19 +164,24 @@ def test_replicates_need_only_the_id():
     again = pd.DataFrame({"pot": ["p4", "p4", "p0"], "label": [1.25, None, 1.5]})
     filled = joined(pd.concat([sheet(), again]))
     rows, labels, *_ = filled.measurements.of("label")
-    assert rows.tolist() == [0, 0, 4, 4, *ROWS[2:]]
-    assert labels[:4].tolist() == [LABELS[0], 1.5, LABELS[1], 1.25]
+    assert rows.tolist() == [*ROWS, 4, 0]
+    assert labels.tolist() == [*LABELS, 1.25, 1.5]
     assert filled.warnings == ()
 
 
 def test_an_earlier_label_counts_once_and_another_value_is_not_guessed_at():
-    earlier, wanted = Measurements(("label",), ROWS[:2], as_labels(LABELS[:2, None])), ROWS[2:]
-    assert is_clean(joined(sheet(), earlier, wanted))
-    with pytest.raises(ValueError, match="'p4' was measured earlier as"):
-        joined(edited("label", 1.5), earlier, wanted)
-    both = pd.concat([sheet(), edited("label", 1.5)[1:2]])
-    rows, labels, *_ = joined(both, earlier, wanted).measurements.of("label")
-    assert labels[rows == 4].tolist() == [LABELS[1], 1.5]
+    known = TABLE.assign(y=pd.Series({4: 1.25}))
+    plan = tables.plan(known, 8, id="pot", measured="y", method="passive", rng=0)
+
+    def labels_of_p4(*typed):
+        again = pd.DataFrame({"pot": "p4", "label": typed})
+        fit = tables.fit(plan, pd.concat([plan.to_label.assign(label=LABELS[:8]), again]))
+        return fit.held_out.query("pot == 'p4'")["label"].tolist()
+
+    assert labels_of_p4(1.25) == [1.25]
+    with pytest.raises(ValueError, match=r"'p4' was measured earlier as 1\.25 in the table"):
+        labels_of_p4(1.5)
+    assert labels_of_p4(1.5, 1.25) == [1.25, 1.5]
 
 
 @pytest.mark.parametrize("has_label_column", [False, True])
@@ -182,7 +192,6 @@ def test_new_columns_are_the_outcomes_if_ours_is_empty(has_label_column):
     assert filled.measurements.of("mass")[0].tolist() == ROWS[1:].tolist()
     assert "'height', 'mass' are fitted" in filled.notes[0]
     assert "'run' are not fitted" in filled.notes[1]
-    assert "no label of 'mass' for 'p0'" in filled.notes[2]
 
 
 def test_a_new_column_beside_the_labels_is_fitted_only_if_named():
@@ -196,10 +205,10 @@ def test_a_new_column_beside_the_labels_is_fitted_only_if_named():
 
 def test_columns_named_by_numbers_are_still_checked_when_a_spreadsheet_respells_them():
     table = pd.DataFrame({"900.0": [0.5, 1.5, 2.5], "900.50": [123456789012, 5, 7]})
-    candidates, none, _ = candidates_of(tables.read(table))
+    candidates = candidates_of(tables.read(table)).candidates
     filled = pd.DataFrame({"row": [1, 2], "900": [0.5, 9], "900,5": [1.23457e11, 5], "label": 3})
     with pytest.raises(ValueError, match=r"plan: row 2 \(row '2'\), column '900' has '9' [^;]*$"):
-        join(candidates, [0, 1], none, tables.read(filled))
+        read_sheet(candidates, [0, 1], tables.read(filled), ["label"])
 
 
 def test_outcomes_that_the_table_holds_count_as_measured():

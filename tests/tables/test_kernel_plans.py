@@ -44,7 +44,10 @@ def test_the_coefficients_are_the_best_plane_through_the_predictions(square):
     fit = tables.fit(plan, filled(plan, np.sin(3 * square["a"]) + square["b"]))
     plane = np.linalg.lstsq(np.c_[np.ones(240), table], fit.predictions["prediction"])[0]
     np.testing.assert_allclose(fit.coefficients, plane, rtol=1e-5)
-    assert "best fit in the basis" in str(fit)
+    gap = np.c_[np.ones(240), table] @ plane - fit.predictions["prediction"]
+    own_error = np.sqrt(np.mean(gap**2) + fit.table_error**2)
+    assert fit.outcomes["label"].formula_error == pytest.approx(own_error)
+    assert f"Its own error is about {own_error:.3g}" in str(fit)
 
 
 def test_the_expected_gain_is_that_of_the_method(square):

@@ -46,8 +46,33 @@ def test_a_replicate_is_held_out_with_its_row(table, method):
     fit = tables.fit(plan, repeated(plan, 3, lambda rows: own[rows.index], 0.01))
     assert min(fit.cv_error, fit.table_error) > 0.7 * own[plan.to_label.index].std()
     assert "measure elsewhere" in str(fit)
-    noisy = tables.fit(plan, repeated(plan, 3, lambda rows: rows["heat"], 5))
+    noisy = tables.fit(plan, repeated(plan, 5, lambda rows: rows["heat"], 5))
     assert "measure again" in str(noisy)
+
+
+def test_a_few_repeats_give_no_verdict_between_equal_parts(table):
+    plan = tables.plan(table, 20, id="tube", method="eisd", rng=0)
+    said = []
+    for seed in range(40):
+        own = pd.Series(np.random.default_rng([1, seed]).normal(0, 0.9, 90))
+        sheet = repeated(plan, [2] * 8 + [1] * 12, lambda r, own=own: own[r.index], 1, seed)
+        said.append(dict(tables.fit(plan, sheet).outcomes["label"].summary())["noise"])
+    assert sum("limits you" in words for words in said) <= 8  # a tenth are expected
+    assert any("more repeats would tell" in words for words in said)
+
+
+def test_the_range_of_a_further_batch_allows_for_what_it_will_teach():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.uniform(-1, 1, (400, 3)), columns=list("abc"))
+    y = 5 * np.sin(4 * table["a"]) * table["b"] + 6 * table["c"] + rng.normal(0, 0.1, 400)
+    plan = tables.plan(table, 24, rng=0)
+    outcome = tables.fit(plan, sheet := plan.to_label.assign(label=y)).outcomes["label"]
+    later = tables.top_up(plan, sheet, 24, rng=0)
+    errors = tables.fit(later, later.to_label.assign(label=y)).predictions["prediction"] - y
+    low, high = outcome.further.loc[24, ["low", "high"]]
+    assert low < np.sqrt(np.mean(errors.drop([*sheet.index, *later.to_label.index]) ** 2)) < high
+    assert outcome.learning_curve.index.tolist() == [6, 12, 18, 24]
+    assert outcome.learning_curve[6] > outcome.learning_curve[24] == outcome.table_error
 
 
 def test_replicates_do_not_change_what_a_weighted_row_stands_for(table):

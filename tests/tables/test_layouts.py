@@ -6,11 +6,9 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from palice_lab import tables
-from palice_lab.tables._sheets import _cells, _packed, candidates_of
+from palice_lab.tables._sheets import candidates_of
 
 RNG = np.random.default_rng(5)
 FRAME = pd.DataFrame(
@@ -196,41 +194,10 @@ def test_impossible_rows(found, options, message):
         found(CLEAN, **options)
 
 
-CELLS = st.sampled_from(
-    [
-        *["1.5", "-0.25", "1e5", "007", "1.608", "0.00000000000000000123", "1e999", "1e", "-", "."],
-        *["", "NA", "nan", "1,5", " 2 ", "é", '"a"', '"a;b"', '"x\ny"', '"1.5"', 'a"b', "2;3"],
-    ]
-)
-
-
-@settings(max_examples=150)
-@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=3), st.sampled_from([None, 6]))
-def test_a_long_file_reads_as_a_short_one_does(tmp_path_factory, rows, last_row):
-    path = tmp_path_factory.mktemp("long") / "table.csv"
-    lines = ["a;b", "0.5;1", "2;3", "4;5", *map(";".join, rows), *["6;7"] * 6]
-    path.write_text("\n".join(lines), encoding="utf-8")
-
-    def outcome(many):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(_packed, "MANY_CELLS", many)
-            patch.setattr(_cells, "MANY_CELLS", many)
-            try:
-                table = tables.read(path, last_row=last_row)
-            except ValueError as error:
-                return str(error)
-            numbers = [repr(table.reading(name).values.tolist()) for name in table.cells]
-            return [table.texts(name) for name in table.cells], table.rows.tolist(), numbers
-
-    assert outcome(2) == outcome(10**9)
-
-
-def test_a_long_file_is_packed_and_read_as_pandas_reads_it(found):
+def test_a_long_file_is_read_as_pandas_reads_it(found):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(6000, 2)), columns=["a", "b"])
     content = frame.to_csv(index=False)
-    candidates = found(content)
-    assert isinstance(candidates.features[0].cells, _packed.Packed)
     expected = pd.read_csv(io.StringIO(content), dtype=str)
-    for column in candidates.features:
-        np.testing.assert_allclose(column.values, frame[column.name], rtol=1e-11)
+    for column in found(content).features:
+        np.testing.assert_array_equal(column.values, frame[column.name])
         assert column.typed(np.arange(6000)) == expected[column.name].tolist()

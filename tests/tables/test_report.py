@@ -2,15 +2,13 @@
 
 import re
 from html.parser import HTMLParser
+from itertools import dropwhile, takewhile
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from palice_lab import tables
-from palice_lab.tables._report._charts import Axis
 
 MARKUP = "<img src=x>&amp;"
 
@@ -29,6 +27,13 @@ class Report(HTMLParser):
 
     def all(self, name):
         return [attributes for tag, attributes in self.elements if tag == name]
+
+    def dots(self, name):
+        """The places of the markers in the picture's group of this name."""
+        start = self.elements.index(("g", {"id": name}))
+        rest = dropwhile(lambda element: element[0] != "use", self.elements[start:])
+        markers = takewhile(lambda element: element[0] == "use", rest)
+        return np.array([[float(dot["x"]), float(dot["y"])] for _, dot in markers])
 
 
 def candidates(n_numbers):
@@ -72,7 +77,7 @@ def test_the_plan_writes_its_half_and_the_fit_adds_the_rest(fitted):
 
 def test_the_dots_are_the_labels_and_their_held_out_predictions(fitted):
     _, report, fit = fitted
-    dots = np.array([[float(dot["cx"]), float(dot["cy"])] for dot in report.all("circle")])
+    dots = np.vstack([report.dots("labels"), report.dots("residuals")])
     label, prediction = fit.held_out["label"], fit.held_out["prediction"]
     assert len(dots) == 2 * 25
     for places, values in [
@@ -89,14 +94,28 @@ def test_tables_of_any_width_and_constant_labels_have_a_report(n_numbers, tmp_pa
     plan.save(tmp_path)
     tables.fit(plan, plan.to_label.assign(label=4.0)).save(tmp_path)
     report = Report(tmp_path)
-    assert len(report.all("circle")) == 24
+    assert len(report.dots("labels")) == len(report.dots("residuals")) == 12
     assert "nan" not in str(report.elements)
 
 
-@given(st.floats(-1e12, 1e12), st.floats(1e-6, 1e12))
-def test_ticks_are_distinct_and_name_their_own_place(low, span):
-    axis = Axis.around("x", np.array([low, low + span]))
-    ticks = axis.ticks()
-    assert 2 <= len({text for _, text in ticks}) == len(ticks) <= 6
-    for value, text in ticks:
-        assert abs(axis.share(float(text)) - axis.share(value)) < 1e-3
+def test_a_report_stands_alone_on_paper(tmp_path):
+    table = candidates(2).assign(name=[f"pot{row:02}" for row in range(80)])
+    table.iloc[:3, 0] = np.nan
+    table.to_csv(tmp_path / "greenhouse.csv", index=False)
+    folder = tmp_path / "my plan"
+    first = tables.plan(tmp_path / "greenhouse.csv", 12, id="name", drop_incomplete=True, rng=0)
+    first.save(folder)
+    first.to_label.assign(label=np.arange(12.0)).to_csv(folder / "to_label.csv", index=False)
+    second = tables.next_batch(folder, 5, rng=0)
+    text = Report(folder).text
+    head = text[: text.index("The rows to measure")]
+    for words in ["greenhouse.csv", "to_label_2.csv", f"fit '{folder}'", "3 rows of the table"]:
+        assert words in head
+    assert re.search(r"\d{4}-\d\d-\d\d", head)
+    assert set(re.findall(r"pot\d\d", text)) == set(second.to_label["name"])
+    by_kind = text[: text.index("Chosen rows by kind")].rpartition("x1.")[2]
+    assert sum(map(int, re.findall(r"(\d) of \d\d", by_kind))) == 5
+
+    tables.fit(folder).save(folder)
+    for words in ["12 in, 5 pending, 0 failed", "predictions.csv", "learning curve", "own error"]:
+        assert words in Report(folder).text

@@ -46,11 +46,15 @@ def run(imported, tmp_path, monkeypatch, capsys):
     return run
 
 
-def measure(n_failed=0):
-    sheet = pd.read_csv("my-plan/to_label.csv")
+def measure(name="to_label.csv", n_pending=0):
+    sheet = pd.read_csv(f"my-plan/{name}")
     labels = TRUTH[sheet["core"]].to_numpy(copy=True)
-    labels[:n_failed] = np.nan
-    sheet.assign(label=labels).to_csv("my-plan/to_label.csv", index=False)
+    labels[:n_pending] = np.nan
+    sheet.assign(label=labels).to_csv(f"my-plan/{name}", index=False)
+
+
+def sheets():
+    return sorted(path.name for path in Path("my-plan").glob("to_label*"))
 
 
 def is_close(fit):
@@ -65,28 +69,53 @@ def test_the_real_trip_keeps_to_what_is_possible(run, budget):
     assert before["curve"].index.max() == min(2 * budget, 60)
     measure()
     assert is_close(run(budget=budget)["fit"])
-    assert len(tables.load("my-plan/batch-2").to_label) == min(budget // 2, 60 - budget)
+    assert sheets() == ["to_label.csv"]
 
 
-@pytest.mark.parametrize("change", [{"budget": 8}, {"table": TABLE.assign(clay=TABLE.clay + 1)}])
-def test_another_plan_in_the_same_folder(run, change):
+def test_running_it_again_is_all_that_a_batch_takes(run):
+    run()
+    measure(n_pending=2)
+    for _ in range(2):
+        assert run(further=[6])["fit"].counts["in"] == 10
+    assert sheets() == ["to_label.csv", "to_label_2.csv"]
+    measure("to_label_2.csv")
+    measure()
+    assert run(further=[6])["fit"].counts == {"in": 18, "pending": 0, "failed": 0}
+
+
+@pytest.mark.parametrize("budget", [12, 58])
+def test_labels_typed_into_the_tables_own_column_count(run, budget):
+    run(table=TABLE.assign(carbon=np.nan), outcome="carbon", budget=budget)
+    rows = pd.read_csv("my-plan/to_label.csv")["core"]
+    fit = run(table=TABLE.assign(carbon=TRUTH[rows]), outcome="carbon", budget=budget)["fit"]
+    assert fit.counts == {"in": budget, "pending": 0, "failed": 0}
+
+
+def test_other_settings_leave_a_saved_plan_as_it_is_and_say_so(run):
     run()
     measure()
-    sheet = Path("my-plan/to_label.csv").read_text()
-    again = run(**change)
-    assert "differs from this one" in again["said"]
-    assert again["fit"] is None
-    assert Path("my-plan/to_label.csv").read_text() == sheet
+    before = Path("my-plan/plan.json").read_text()
+    assert "set another `folder`" in run(budget=8, table=TABLE.assign(clay=TABLE.clay + 1))["said"]
+    assert Path("my-plan/plan.json").read_text() == before
 
 
-def test_a_message_names_a_setting_of_the_second_cell(run):
+def test_stepping_past_an_error_saves_no_earlier_plan(run):
+    namespace = run(table=TABLE.assign(carbon=TRUTH), outcome="carbon") | {"outcome": None}
+    with pytest.raises(ValueError, match="no column 'tag'"):
+        exec(PART_1[0], namespace := namespace | {"id_column": "tag"})
+    for source in PART_1[1:]:
+        exec(source, namespace)
+    assert not Path("my-plan").exists()
+
+
+@pytest.mark.parametrize(("option", "n_rows"), [("drop_incomplete", 59), ("fill_gaps", 60)])
+def test_a_message_names_a_setting_of_the_second_cell(run, option, n_rows):
     gap = {"table": TABLE.assign(clay=[None, *TABLE["clay"][1:]])}
-    with pytest.raises(ValueError, match="drop_incomplete=True"):
+    with pytest.raises(ValueError, match=f"{option}=True"):
         run(**gap)
-    run(**gap, drop_incomplete=True)
-    measure(n_failed=1)
-    assert "allow_missing=True" in run(**gap, drop_incomplete=True)["said"]
-    assert len(run(**gap, drop_incomplete=True, allow_missing=True)["fit"].held_out) == 11
+    run(**gap | {option: True})
+    measure()
+    assert len(run(**gap | {option: True})["fit"].predictions) == n_rows
 
 
 @pytest.mark.parametrize(
@@ -94,13 +123,16 @@ def test_a_message_names_a_setting_of_the_second_cell(run):
 )
 def test_a_rehearsal_whatever_the_outcome_is_called(run, column, outcome, id_column):
     TABLE.assign(**{column: TRUTH}).to_csv("table.csv", sep=";", decimal=",", index=False)
-    assert is_close(run(table="table.csv", outcome=outcome, id_column=id_column)["fit"])
+    rehearsal = run(table="table.csv", outcome=outcome, id_column=id_column, further=[5])
+    assert is_close(rehearsal["fit"])
+    assert tables.fit(rehearsal["home"]).counts["in"] == 17
+    assert not Path("my-plan").exists()
 
 
 @pytest.mark.parametrize("n_known", [0, 5])
 def test_an_outcome_that_is_empty_or_partly_filled(run, n_known):
     TABLE.assign(label=TRUTH[:n_known]).to_excel("table.xlsx", index=False)
-    assert "no labels yet" in run(table="table.xlsx", outcome="label")["said"]
+    assert ("no labels yet" in run(table="table.xlsx", outcome="label")["said"]) == (not n_known)
     measure()
     assert len(run(table="table.xlsx", outcome="label")["fit"].held_out) == 12 + n_known
 

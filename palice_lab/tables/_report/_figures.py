@@ -1,74 +1,83 @@
 """The figures of a report, each with a caption that says how to read it."""
 
+import io
+import re
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from html import escape
+from typing import Any
 
 import numpy as np
-from scipy.sparse.linalg import svds
 
-from ..._checks import Floats, Indices
+from ..._checks import Indices
 from .._outcome import LABEL_IS, Outcome
 from .._record import Record
-from .._sheets import LABEL, Column
-from ._charts import Axis, Chart
+from .._sheets import LABEL, Column, shortened
+from .._words import on_curve
 
 MAX_COLUMNS = 12
-_MAX_DOTS = 3_000
+_MAX_DOTS, _BINS, _NAMED = 1_500, 6, 3
+_GREY, _BLUE, _BLACK, _ORANGE = "#b9c0c7", "#0072b2", "#222222", "#e69f00"
+_LAYERS = [(_GREY, 2), (_ORANGE, 3), (_BLACK, 4), (_BLUE, 4)]  # of the map: colour and size
+_NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+# Words stay text, and a user's $ starts no formula.
+_STYLE: dict[str, Any] = {"svg.fonttype": "none", "text.parse_math": False, "font.size": 9}
+_STYLE |= {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False}
+_STYLE |= {"svg.hashsalt": "report", "lines.markersize": 4}
 
 
-def chosen_rows(plan: Record, leading: Sequence[str]) -> Iterator[str]:
+def chosen_rows(plan: Record, leading: Sequence[str], is_fit: bool) -> Iterator[str]:
     """A map of the table, and its columns one by one. The `leading` columns come first."""
-    encoding, rank = plan.encoding, {name: place for place, name in enumerate(leading)}
-    if len(encoding.numeric) > 1:
-        yield _map(plan)
-    columns = encoding.candidates.features
+    marked = {"earlier rows": plan.earlier_rows, "chosen rows": plan.new_rows}
+    if is_fit:
+        measured = np.unique(plan.tally.measurements.rows)
+        marked = {"pending rows": np.setdiff1d(plan.rows, measured), "measured rows": measured}
+    if len(plan.encoding.numeric) > 1:
+        yield from _map(plan, marked)
+    columns, rank = plan.encoding.candidates.features, {name: i for i, name in enumerate(leading)}
     if leading:
-        columns = sorted(columns, key=lambda column: rank.get(column.name, len(rank)))[:MAX_COLUMNS]
-    for position in _spaced(len(columns), MAX_COLUMNS):
-        column = columns[position]
-        yield _categories(plan, column) if column.kind == "category" else _strip(plan, column)
+        columns = sorted(columns, key=lambda column: rank[column.name])[:MAX_COLUMNS]
+    name, rows = marked.popitem()
+    for position in _spaced(len(columns), MAX_COLUMNS) if len(rows) else []:
+        yield _counts(plan, columns[position], np.unique(rows), name.capitalize())
 
 
 def of_outcome(outcome: Outcome, id_name: str) -> Iterator[str]:
-    """Labels against held-out predictions, residuals, the columns that matter, further labels."""
+    """Labels against held-out predictions, residuals, the learning curve, and what matters."""
     rows = outcome.held_out
     rows = rows[rows[LABEL_IS] == ""] if LABEL_IS in rows else rows  # a limit has no residual
-    rows = rows.iloc[_spaced(len(rows), _MAX_DOTS)]
+    rows, figures = rows.iloc[_spaced(len(rows), _MAX_DOTS)], list[str]()
     y, predicted = rows[LABEL].to_numpy(), rows["prediction"].to_numpy()
-    names = [f"{id_name} {each}" for each in rows[id_name]]
-    across = Axis.around("held-out prediction", y, predicted)
-    ends = np.array([across.low, across.high])
-
-    chart = Chart(across, Axis(f"measured {outcome.name}", *ends))
-    chart.line(ends, ends, "guide")
-    chart.named_dots(predicted, y, names)
-    yield _figure(
-        chart,
-        "Each label against its prediction, made without that row. A perfect fit lies on the line.",
-    )
-    chart = Chart(across, Axis.around("measured − predicted", y - predicted, predicted - y))
-    chart.line(ends, np.zeros(2), "guide")
-    chart.named_dots(predicted, y - predicted, names)
-    yield _figure(
-        chart,
-        "The residuals should form an even band. Check the label of a point that stands alone.",
-    )
+    caption = "Each label against its prediction without that row. A perfect fit is on the line."
+    with _chart(figures, caption, "held-out prediction", f"measured {outcome.name}") as ax:
+        ax.axline((y[0], y[0]), slope=1, color=_BLACK, linewidth=0.8)
+        ax.plot(predicted, y, "o", color=_BLUE, alpha=0.7, gid="labels")
+    caption = "The residuals should form an even band. The largest are named: check their labels."
+    with _chart(figures, caption, "held-out prediction", "measured − predicted") as ax:
+        ax.axhline(0, color=_BLACK, linewidth=0.8)
+        ax.plot(predicted, y - predicted, "o", color=_BLUE, alpha=0.7, gid="residuals")
+        for line in np.argsort(-np.abs(y - predicted))[:_NAMED]:
+            name = shortened(f" {rows[id_name].iloc[line]}", 16)
+            ax.text(predicted[line], y[line] - predicted[line], name, fontsize=8)
+    curve, further = outcome.learning_curve, outcome.further
+    caption = f"The learning curve so far: the error was {on_curve(curve)}."
+    with _chart(figures, caption, "measured rows", "error at a new row") as ax:
+        ax.plot(curve, "o-", color=_BLUE, label="so far")
+        if len(further) > 1:
+            name = "a further batch" + ", at the target" * bool(outcome._plan.target)
+            sizes = curve.index[-1] + further.index
+            ax.fill_between(sizes, further["low"], further["high"], color=_GREY, label=name)
+        ax.set_ylim(0, None)
+        ax.legend(loc="lower left")
+    yield from figures
     if outcome.importance.any():
         shares = outcome.importance.head(MAX_COLUMNS).items()
         yield _bars(
-            [(name, share / outcome.importance.max(), f"{share:.0%}") for name, share in shares],
+            [(name, share, f"{share:.0%}") for name, share in shares],
             "Which columns matter: each one's share in the squared change of the predictions when "
             "it is shuffled. Columns that go together share the credit, and none is shown to be "
             "a cause.",
-        )
-    if len(outcome.further) > 1 and outcome.further["error"].any():
-        errors = outcome.further["error"]
-        yield _bars(
-            [
-                (f"{more:,} more labels" if more else "now", error / errors.max(), f"{error:.3g}")
-                for more, error in errors.items()
-            ],
-            "The error to expect after a further batch. It is the model's own forecast.",
         )
 
 
@@ -76,82 +85,71 @@ def _spaced(count: int, most: int) -> Indices:
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
-def _figure(chart: Chart, caption: str) -> str:
-    return f'<figure class="tall">{chart.svg(caption)}{_caption(caption)}</figure>'
+@contextmanager
+def _chart(figures: list[str], caption: str, across: str, up: str) -> Iterator[Any]:
+    """Axes to draw on. Afterwards they are added to the figures, as inline SVG."""
+    from matplotlib import figure, style  # slow to import
+
+    # The browser draws the letters, so it is no matter if Matplotlib's font lacks some.
+    with style.context(["default", _STYLE]), warnings.catch_warnings(action="ignore"):
+        canvas, svg = figure.Figure((3.8, 2.9), layout="constrained"), io.StringIO()
+        yield canvas.add_subplot(xlabel=shortened(across), ylabel=shortened(up))
+        canvas.savefig(svg, format="svg", metadata=_NO_METADATA)
+    box, body = re.findall(r'(viewBox="[^"]*")[^>]*>(.*)', svg.getvalue(), re.DOTALL)[0]
+    picture = f'<svg {box} role="img" aria-label="{escape(caption)}">{body}'
+    figures.append(_figure(picture, caption))
 
 
-def _caption(text: str) -> str:
-    return f"<figcaption>{escape(text)}</figcaption>"
+def _figure(picture: str, caption: str) -> str:
+    return f"<figure>{picture}<figcaption>{escape(caption)}</figcaption></figure>"
 
 
-def _bars(rows: Iterable[tuple[object, float, str]], caption: str) -> str:
+def _bars(rows: Sequence[tuple[object, float, str]], caption: str) -> str:
+    longest = max(size for _, size, _ in rows) or 1
     lines = "".join(
-        f'<tr><th scope="row">{escape(str(name))}</th>'
-        f'<td><div class="bar" style="width:{100 * share:.1f}%"></div></td><td>{text}</td></tr>'
-        for name, share, text in rows
+        f'<tr><th scope="row">{escape(shortened(str(name)))}</th>'
+        f'<td><div class="bar" style="width:{size / longest:.1%}"></div></td><td>{text}</td></tr>'
+        for name, size, text in rows
     )
-    return f'<figure><table class="shares">{lines}</table>{_caption(caption)}</figure>'
+    return _figure(f'<table class="shares">{lines}</table>', caption)
 
 
-def _scaled(plan: Record, column: Column) -> tuple[Axis, Floats, Floats]:
-    """The column's axis, and on it the values of the candidates and of the target."""
-    values = column.values
-    target = plan.target.values[column.name] if plan.target else values[:0]
-    kind = "log" if column.name in plan.encoding.logged else column.kind
-    if kind == "log":
-        values, target = np.log10(values), np.log10(target)
-    return Axis.around(column.name, np.append(values, target), kind=kind), values, target
-
-
-def _map(plan: Record) -> str:
-    encoding = plan.encoding
+def _map(plan: Record, marked: dict[str, Indices]) -> list[str]:
+    encoding, figures = plan.encoding, list[str]()
+    numbers, shown = encoding.x[:, : len(encoding.numeric)], _spaced(len(encoding.x), _MAX_DOTS)
+    target = plan.target.x[_spaced(len(plan.target.x), _MAX_DOTS)] if plan.target else numbers[:0]
     if len(encoding.numeric) == 2:
-        (across, x, target_x), (up, y, target_y) = (_scaled(plan, c) for c in encoding.numeric)
-        caption = "The chosen rows among the candidates."
+        axes, names = np.eye(2), [f"{column.name}, standardized" for column in encoding.numeric]
     else:
-        numbers = encoding.x[:, : len(encoding.numeric)]
-        axes = _main_axes(numbers[_spaced(len(numbers), _MAX_DOTS)])
-        x, y = axes @ numbers.T
-        target_x, target_y = (
-            axes @ (plan.target.x if plan.target else numbers[:0]).T[: axes.shape[1]]
-        )
-        across = Axis.around("first principal axis", np.append(x, target_x))
-        up = Axis.around("second principal axis", np.append(y, target_y))
-        caption = "The chosen rows among the candidates, along the two directions of most spread."
-    chart = Chart(across, up)
-    shown, aimed = _spaced(len(x), _MAX_DOTS), _spaced(len(target_x), _MAX_DOTS)
-    chart.dots(x[shown], y[shown], "candidate")
-    chart.dots(target_x[aimed], target_y[aimed], "target")
-    chart.dots(x[plan.earlier_rows], y[plan.earlier_rows], "earlier")
-    chart.dots(x[plan.new_rows], y[plan.new_rows], "chosen")
-    sampled = f" {len(shown):,} of the candidates are drawn." * (len(shown) < len(x))
-    return _figure(chart, caption + sampled)
+        axes = np.linalg.svd(numbers[shown][:300], full_matrices=False)[2][:2]
+        names = ["first principal axis", "second principal axis"]
+    layers = {"candidates": numbers[shown], "target": target}
+    layers |= {name: numbers[rows] for name, rows in marked.items()}
+    some = f", of which {len(shown):,} are drawn" * (len(shown) < len(numbers))
+    with _chart(figures, f"The rows among the candidates{some}.", *names) as ax:
+        for (name, x), (color, size) in zip(layers.items(), _LAYERS, strict=True):
+            if len(x):
+                ax.plot(*axes @ x[:, : axes.shape[1]].T, "o", color=color, ms=size, label=name)
+        ax.figure.legend(loc="outside upper center", ncols=2)
+    return figures
 
 
-def _main_axes(x: Floats) -> Floats:
-    if min(x.shape) <= 50:
-        return np.linalg.svd(x, full_matrices=len(x) < 2)[2][:2]
-    return svds(x, k=2, rng=0)[2][::-1]
+def _counts(plan: Record, column: Column, rows: Indices, what: str) -> str:
+    """How many of the rows, and of all candidates, fall into each category or range."""
+    codes, names = column.values, column.levels
+    if column.kind != "category":
+        values = np.log(codes) if column.name in plan.encoding.logged else codes
+        edges = np.linspace(np.nanmin(values), np.nanmax(values), _BINS + 1)[1:-1]
+        codes = np.where(np.isnan(values), _BINS, np.searchsorted(edges, values))
+        names = [_range(column, np.flatnonzero(codes == code)) for code in range(_BINS)] + ["empty"]
+    total, counts = (np.bincount(each, minlength=len(names)) for each in (codes, codes[rows]))
+    shown = np.sort(np.argsort(-total, kind="stable")[: min(np.count_nonzero(total), MAX_COLUMNS)])
+    some = f" (the largest {len(shown)} of {len(names):,})" * (len(names) > MAX_COLUMNS)
+    bars = [(names[i], counts[i], f"{counts[i]:,} of {total[i]:,}") for i in shown]
+    return _bars(bars, f"{what} by {column.name}{some}.")
 
 
-def _strip(plan: Record, column: Column) -> str:
-    axis, values, target = _scaled(plan, column)
-    chart = Chart(axis, None, height=110)
-    chart.histogram(values)
-    chart.rug(target[_spaced(len(target), _MAX_DOTS)], "target")
-    chart.rug(values[plan.earlier_rows], "earlier")
-    chart.rug(values[plan.new_rows], "chosen")
-    described = f"The candidates' values of {column.name}, with a tick for each chosen row."
-    return f"<figure>{chart.svg(described)}</figure>"
-
-
-def _categories(plan: Record, column: Column) -> str:
-    total = np.bincount(column.values, minlength=len(column.categories))
-    chosen = np.bincount(column.values[plan.rows], minlength=len(total))
-    largest = np.argsort(-total, kind="stable")[:MAX_COLUMNS]
-    rows = [
-        (column.categories[i], chosen[i] / chosen.max(), f"{chosen[i]:,} of {total[i]:,}")
-        for i in largest
-    ]
-    some = f" (the largest {len(rows)} of {len(total):,})" * (len(rows) < len(total))
-    return _bars(rows, f"Rows chosen in each category of {column.name}{some}.")
+def _range(column: Column, rows: Indices) -> str:
+    values = column.values[rows]
+    ends: Iterable = column.shown(rows[[values.argmin(), values.argmax()]]) if len(rows) else []
+    return " to ".join(dict.fromkeys(end if isinstance(end, str) else f"{end:.4g}" for end in ends))

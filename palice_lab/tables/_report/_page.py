@@ -1,14 +1,22 @@
 """The page. Whatever comes from the user's table is escaped, so it stays text."""
 
+import datetime
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
-from importlib.resources import files
+from importlib import resources
+from pathlib import Path
 
-from .._outcome import MAX_COEFFICIENTS_SHOWN, Outcome
+import numpy as np
+
+from ..._display import html_table
+from .._outcome import Outcome
 from .._record import Record
-from .._sheets import LABEL
+from .._sheets import LABEL, plural, shortened
+from .._words import on_formula
 from . import _figures
 
+_MOST_LISTED = 8  # features beside each row to measure
 Spelling = Callable[[str], str]  # writes the options in a message as the reader would type them
 
 
@@ -17,13 +25,13 @@ def page(
     outcomes: Sequence[Outcome] = (),
     *,
     notes: Sequence[str] = (),
-    warnings: Sequence[str] = (),
+    files: Sequence[Path] = (),
     spell: Spelling = str,
 ) -> str:
-    """The report of a plan and, once there are labels, of its fit. The notes are the sheet's."""
+    """The report of a plan and, once there are labels, of its fit. `files` hold the results."""
     title = "Report of a fit" if outcomes else "Measurement plan"
-    style = files(__package__).joinpath("_page.css").read_text(encoding="utf-8")
-    body = "\n".join(_body(plan, outcomes, notes, warnings, spell))
+    style = resources.files(__package__).joinpath("_page.css").read_text(encoding="utf-8")
+    body = "\n".join(_body(plan, outcomes, notes, files, spell))
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -47,30 +55,62 @@ def _body(
     plan: Record,
     outcomes: Sequence[Outcome],
     notes: Sequence[str],
-    warnings: Sequence[str],
+    files: Sequence[Path],
     spell: Spelling,
 ) -> Iterator[str]:
-    n_candidates = len(plan.encoding.candidates.ids)
-    if outcomes:
-        n_measured = len({row for outcome in outcomes for row in outcome.held_out.index})
-        yield f"<p>{n_measured:,} of {n_candidates:,} rows were measured. All are predicted.</p>"
-    else:
-        yield (
-            f"<p>Measure {len(plan.new_rows):,} of {n_candidates:,} rows: they are listed in "
-            "to_label.csv. Once that sheet is filled in, the fit adds its results to this page.</p>"
-        )
-    every_warning = [*plan.warnings, *warnings]
+    candidates = plan.encoding.candidates
+    yield _pairs(_head(plan, bool(outcomes), files))
+    warnings = list(plan.warnings)
+    if candidates.n_incomplete:
+        dropped = f"{plural(candidates.n_incomplete, 'row')} of the table lacked a feature."
+        warnings.insert(0, f"{dropped} They were dropped, and get no prediction.")
     for outcome in outcomes:
-        every_warning += [f"{outcome.name}: " * (len(outcomes) > 1) + w for w in outcome.warnings]
-    if every_warning:
-        items = _items(map(spell, dict.fromkeys(every_warning)))
-        yield f'<section class="warnings"><h2>Warnings</h2>{items}</section>'
+        warnings += [f"{outcome.name}: " * (len(outcomes) > 1) + w for w in outcome.warnings]
+    if warnings:
+        yield f'<section class="warnings"><h2>Warnings</h2>{_items(map(spell, warnings))}</section>'
     yield _items(map(spell, notes))
     for outcome in outcomes:
-        yield from _results(outcome, plan.encoding.candidates.id_name, spell)
-    yield from _chosen(plan, list(outcomes[0].importance.index) if outcomes else [])
-    yield "<h2>The plan</h2>"
+        yield from _results(outcome, candidates.id_name, spell)
+    if not outcomes and len(plan.new_rows):
+        yield f"<h2>The rows to measure</h2>{_rows_to_measure(plan)}"
+    leading = list(outcomes[0].importance.index) if outcomes else []
+    yield "<h2>Where the rows lie</h2>"
+    if (count := len(candidates.features)) > _figures.MAX_COLUMNS:
+        which = "that matter most" if leading else "spaced evenly through the table"
+        yield f"<p>Of the {count:,} features, these are {_figures.MAX_COLUMNS} {which}.</p>"
+    yield _grid(_figures.chosen_rows(plan, leading, bool(outcomes)))
+    yield f"<h2>{'The last batch, as it was planned' if outcomes else 'The plan'}</h2>"
     yield _pairs((name, spell(text)) for name, text in plan.summary()[1:])
+
+
+def _head(plan: Record, is_fit: bool, files: Sequence[Path]) -> Iterator[tuple[str, str]]:
+    """What a reader of the paper alone must know."""
+    candidates, folder = plan.encoding.candidates, shlex.quote(str(plan.folder))
+    yield "table", f"{candidates.source}, with {plural(len(candidates.ids), 'candidate')}"
+    yield "folder", str(plan.folder)
+    yield "date", datetime.date.today().isoformat()
+    if is_fit:
+        read = [name for name, b in zip(plan.names, plan.batches, strict=True) if len(b.rows)]
+        yield "labels", f"{plan.tally}, from {', '.join(read)}"
+        yield "results", ", ".join(path.name for path in files)
+        again = f"When more labels are in: palice-lab fit {folder}. "
+        further = f"For another batch: palice-lab next {folder} --budget N"
+        yield "next", again + further if plan.tally.counts["pending"] else further
+    elif sheet := plan.batches[-1].sheet:
+        fill = f"Measure the {plural(len(plan.new_rows), 'row')} below, and fill in {sheet.name}."
+        yield "next", f"{fill} Then run: palice-lab fit {folder}"
+    else:
+        yield "next", f"Run: palice-lab fit {folder}"
+
+
+def _rows_to_measure(plan: Record) -> str:
+    """With an empty cell for each outcome, to be filled in by hand."""
+    candidates, rows = plan.encoding.candidates, np.sort(plan.new_rows)
+    columns = [[candidates.id_name, *(candidates.ids[row] for row in rows)]]
+    for column in candidates.features if len(candidates.features) <= _MOST_LISTED else []:
+        columns.append([shortened(cell) for cell in [column.name, *column.typed(rows)]])
+    columns += [[name, *[""] * len(rows)] for name in plan.outcomes]
+    return f'<div class="rows">{html_table(list(zip(*columns, strict=True)))}</div>'
 
 
 def _results(outcome: Outcome, id_name: str, spell: Spelling) -> Iterator[str]:
@@ -81,27 +121,11 @@ def _results(outcome: Outcome, id_name: str, spell: Spelling) -> Iterator[str]:
     yield _grid(_figures.of_outcome(outcome, id_name))
     yield "<h3>In figures</h3>"
     yield _pairs((name, spell(text)) for name, text in outcome.summary())
-    if outcome._plan.encoding.n_functions <= MAX_COEFFICIENTS_SHOWN:
+    if outcome._plan.encoding.has_short_formula:
         yield "<h3>Coefficients</h3>"
         if outcome._plan.has_kernel:
-            yield "<p>The model is a smooth function. These are of the formula nearest to it.</p>"
+            yield f"<p>These are {on_formula(outcome.formula_error, outcome.table_error)}.</p>"
         yield _pairs((str(name), f"{value:.6g}") for name, value in outcome.coefficients.items())
-
-
-def _chosen(plan: Record, leading: list[str]) -> Iterator[str]:
-    keys = {
-        "candidate": "candidates",
-        "chosen": "chosen rows",
-        "earlier": "measured earlier" * bool(len(plan.earlier_rows)),
-        "target": "target" * bool(plan.target),
-    }
-    yield "<h2>The chosen rows</h2>"
-    shown = (f'<span class="key {style}">{text}</span>' for style, text in keys.items() if text)
-    yield f"<p>{' '.join(shown)}</p>"
-    yield _grid(_figures.chosen_rows(plan, leading))
-    if (count := len(plan.encoding.candidates.features)) > _figures.MAX_COLUMNS:
-        which = "that matter most" if leading else "spaced evenly through the table"
-        yield f"<p>Of the {count:,} features, these are {_figures.MAX_COLUMNS} {which}.</p>"
 
 
 def _grid(figures: Iterable[str]) -> str:

@@ -13,16 +13,14 @@ from ._cells import LABEL, LARGEST, key, listed, plural, text
 from ._column import Column
 from ._doubts import doubtful_cells, doubtful_numbers, lost_labels
 from ._kinds import category, column_of, unused
-from ._measurements import VALUE, Measurements, read_labels
+from ._measurements import VALUE, Measurements, is_failed, read_labels
 from ._progress import progress_bar
 from ._stray_rows import check_rows
 from ._table import Table
 
 RESULTS = ("prediction", "lower", "upper")  # columns of the files that we write
 _MANY_COLUMNS = 30  # a summary folds its runs of like columns from here on
-_MARKS = dict.fromkeys(["1", "x", "yes", "y", "true"], True) | dict.fromkeys(
-    ["", "0", "no", "n", "false"], False
-)
+_YES, _NO = ["1", "x", "yes", "y", "true"], ["", "0", "no", "n", "false"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +31,7 @@ class Candidates:
     n_incomplete: int = 0
     notes: tuple[str, ...] = ()  # what was skipped, dropped or guessed
     warnings: tuple[str, ...] = ()  # what to look at before measuring
+    source: str = "the table"  # its name, without the folder
 
     @property
     def id_name(self) -> str:
@@ -61,7 +60,7 @@ class Candidates:
                 continue
             what = f"not used: {note}"
             if kind == "number":
-                low, high = min(c.values.min() for c in run), max(c.values.max() for c in run)
+                low, high = np.nanmin(values := [c.values for c in run]), np.nanmax(values)
                 what = f"numbers, {low:.6g} to {high:.6g}{'. ' * bool(note)}{note}"
             yield f"columns {run[0].name} to {run[-1].name}", f"{len(run):,} columns, {what}"
 
@@ -70,6 +69,11 @@ class Candidates:
         names = {c.name: table.find(c.name, "The model needs it.") for c in self.features}
         warnings = check_rows(table, list(names.values()))
         values = {column.name: column.read(table) for column in self.features}
+        for column in self.features:
+            if not column.has_gaps and len(lines := np.flatnonzero(np.isnan(values[column.name]))):
+                problem = "it has no value, and the plan's table had one in every row."
+                problem += " Fill it in, or delete the row."
+                raise table.error(lines[0], names[column.name], problem)
         numeric = {names[c.name]: values[c.name] for c in self.features if c.kind == "number"}
         return values, warnings + doubtful_numbers(table, numeric, None, "Check it.")
 
@@ -77,6 +81,8 @@ class Candidates:
 class Found(NamedTuple):
     candidates: Candidates
     measurements: Measurements  # the labels that the table holds
+    failed: Indices
+    label_columns: dict[str, str | None]  # the table's column for each outcome
     marked: Indices | None
 
 
@@ -91,6 +97,7 @@ def candidates_of(
     outcomes: Sequence[str] | str | None = (),
     marked: str | None = None,
     drop_incomplete: bool = False,
+    fill_gaps: bool = False,
 ) -> Found:
     """Give each column its role, and check the cells. The options are those of `plan`."""
     id, marked = (None if name is None else table.find(name) for name in (id, marked))
@@ -100,22 +107,29 @@ def candidates_of(
     sources = _label_columns(table, as_names(measured), as_names(outcomes), excluded)
     _check_roles(id, [*sources.values(), *excluded, *(asked | forced)], list(sources))
     others = [name for name in table.cells if name != id and name not in sources.values()]
-    chosen = asked | forced if features is not None else set(others) - excluded - {marked}
+    hidden = table.hidden_columns - asked - forced
+    chosen = asked | forced if features is not None else set(others) - excluded - hidden - {marked}
+    table, ids = candidate_rows(table, list(sources.values()))
     warnings = check_rows(table, [name for name in others if name in chosen])
-    ids = table.ids(id) if id else list(map(str, range(1, len(table.rows) + 1)))
+    ids = table.ids(id) if id else ids
     cells = read_labels(table, list(sources.values()))
     labels = cells[..., VALUE]
 
     columns = []
     for name in progress_bar("checking columns", len(ids), others):
         if name in forced:
-            columns.append(category(table, name, keep_case=True))
+            columns.append(category(table, name, keep_case=True, fill_gaps=fill_gaps))
         elif name in chosen:
-            columns.append(column_of(table, name, is_asked=name in asked))
+            columns.append(column_of(table, name, is_asked=name in asked, fill_gaps=fill_gaps))
+        elif name in hidden:  # nor does the sheet show it
+            note = "it is hidden (`features=` can name it)"
+            columns.append(Column(name, "unused", np.full(len(ids), "", object), note=note))
         else:
             reason = "it marks the target" if name == marked else "you left it out"
             columns.append(unused(table, name, reason))
-    keep = _complete_rows(table, columns, labels, drop_incomplete)
+    keep = complete_rows(table, columns, drop_incomplete, fill_gaps)
+    if not keep.any():
+        raise ValueError(f"Every row of {table.source} lacks a feature. Use fewer features.")
     kept = tuple(_restricted(column, keep) for column in columns)
     if all(column.kind == "unused" for column in kept):
         reasons = "; ".join(f"{column.name!r}: {column.note}" for column in kept[:8])
@@ -129,11 +143,25 @@ def candidates_of(
     if not keep.all():
         notes.append(f"Dropped for lack of a feature: {table.row_numbers(np.flatnonzero(~keep))}.")
     kept_ids = tuple(compress(ids, keep.tolist()))
+    source = table.path.name if table.path else "a DataFrame"
     return Found(
-        Candidates(id, kept_ids, kept, int((~keep).sum()), tuple(notes), tuple(warnings)),
+        Candidates(id, kept_ids, kept, int((~keep).sum()), tuple(notes), tuple(warnings), source),
         Measurements.of_lines(list(sources), np.arange(keep.sum()), cells[keep]),
+        np.flatnonzero(is_failed(table, list(sources.values()), cells)[keep]),
+        sources,
         None if marked is None else _marked_rows(table, marked, keep),
     )
+
+
+def candidate_rows(table: Table, label_columns: list[str | None]) -> tuple[Table, list[str]]:
+    """The rows that are not hidden, and their numbers, which are the IDs if there are no others."""
+    shown, positions = table.visible()
+    is_hidden = ~np.isin(table.rows, shown.rows)
+    for name in filter(None, label_columns if is_hidden.any() else []):
+        if lines := [i for i in np.flatnonzero(is_hidden).tolist() if table.cells[name][i] != ""]:
+            problem = "the row is hidden, and holds a label. Unhide it to use it, or delete it."
+            raise table.error(lines[0], name, problem)
+    return shown, list(map(str, (positions + 1).tolist()))
 
 
 def as_names(names: Sequence[str] | str | None) -> list[str]:
@@ -168,35 +196,30 @@ def _check_roles(id: str | None, others: list[str | None], outcomes: list[str]) 
             f"{twice[0]!r} is named twice among `id=`, `measured=`, `outcomes=`, `exclude=` and "
             "the features. Give it one role."
         )
-    if id and key(id) in (LABEL, *RESULTS):
-        raise ValueError(f"The files that we write have their own column {id!r}. Rename your IDs.")
-    if taken := [name for name in outcomes if key(name) in (key(id or "row"), *RESULTS)]:
-        raise ValueError(
-            f"The files that we write have their own column {taken[0]!r}. Rename that outcome."
-        )
+    taken = [id] if id and key(id) in (LABEL, *RESULTS) else []
+    if taken := taken + [name for name in outcomes if key(name) in (key(id or "row"), *RESULTS)]:
+        raise ValueError(f"The files that we write have their own column {taken[0]!r}. Rename it.")
 
 
-def _complete_rows(table: Table, columns: list[Column], labels: Floats, drop: bool) -> np.ndarray:
+def complete_rows(table: Table, columns: Sequence[Column], drop: bool, fill: bool) -> np.ndarray:
+    """Which rows are kept. A gap in a feature is an error, unless it is to be dropped or filled."""
+    if drop and fill:
+        raise ValueError("Both `drop_incomplete=True` and `fill_gaps=True` are given. Pass one.")
     keep = np.ones(len(table.rows), dtype=bool)
-    for column in (column for column in columns if column.kind != "unused"):
+    for column in (column for column in columns if column.kind != "unused" and not fill):
         empty, name = np.isnan(column.values), column.name
         keep &= ~empty
         if empty.any() and not drop:
-            hint = f" If it holds your labels so far, pass `measured={name!r}`."
+            hint = f" If it holds labels, pass `measured={name!r}`." * (column.kind == "number")
             first = int(np.argmax(empty))
             if first > len(empty) / 2 and empty[first:].all() and empty.sum() < 5:
                 hint = f" If the data end above it: `read(..., last_row={table.rows[first - 1]})`."
-            elif column.kind != "number" or not np.isnan(labels).all():
-                hint = ""
-            raise table.error(
-                first,
-                name,
+            problem = (
                 f"it has no value ({empty.sum():,} of {len(empty):,} rows have none). Fill it in, "
-                "skip such rows with `drop_incomplete=True`, or leave the column out with "
-                f"`exclude=[{name!r}]`.{hint}",
+                "keep such rows with `fill_gaps=True`, skip them with `drop_incomplete=True`, or "
+                f"leave the column out with `exclude=[{name!r}]`.{hint}"
             )
-    if not keep.any():
-        raise ValueError(f"Every row of {table.source} lacks a feature. Use fewer features.")
+            raise table.error(first, name, problem)
     return keep
 
 
@@ -205,15 +228,15 @@ def _restricted(column: Column, keep: np.ndarray) -> Column:
     column = column if keep.all() else column.where(keep)
     if column.kind == "unused":
         return column
-    if np.ptp(column.values) < 1 / LARGEST:
+    if not np.fmax.reduce(column.values) - np.fmin.reduce(column.values) >= 1 / LARGEST:
         words = np.array(column.typed(np.arange(keep.sum())), dtype=object)
         return Column(column.name, "unused", words, note="it never varies")
     if column.kind != "category":
         return column
     counts = np.bincount(column.values.astype(int), minlength=len(column.categories))
     codes = (np.cumsum(counts > 0) - 1)[column.values.astype(int)]
-    names = tuple(name for name, count in zip(column.categories, counts, strict=True) if count)
-    alone = [name for name, count in zip(column.categories, counts, strict=True) if count == 1]
+    names = tuple(compress(column.categories, counts))
+    alone = list(filter(None, compress(column.categories, counts == 1)))
     note = f"In one row only, perhaps mistyped: {listed(alone, 5)}." if alone else ""
     if len(set(map(key, names))) < len(names):
         note += " Spellings that differ in letter case are kept apart."
@@ -222,13 +245,10 @@ def _restricted(column: Column, keep: np.ndarray) -> Column:
 
 def _marked_rows(table: Table, name: str, keep: np.ndarray) -> Indices:
     words = table.texts(name)
-    marks = {word: _MARKS.get(key(word.removesuffix(".0"))) for word in dict.fromkeys(words)}
+    marks = np.array([key(word.removesuffix(".0")) for word in words])
     remedy = "Mark the target rows with 1, x or yes, and leave the others empty."
-    if others := [word for word, mark in marks.items() if mark is None]:
-        raise table.error(
-            words.index(others[0]), name, f"{listed(others[:1])} is no mark. {remedy}"
-        )
-    rows = np.flatnonzero(np.array([marks[word] for word in words], dtype=bool)[keep])
-    if not len(rows):
+    for line in np.flatnonzero(~np.isin(marks, _YES + _NO))[:1]:
+        raise table.error(line, name, f"{listed([words[line]])} is no mark. {remedy}")
+    if not len(rows := np.flatnonzero(np.isin(marks, _YES)[keep])):
         raise ValueError(f"{table.source}: column {name!r} marks no candidate. {remedy}")
     return rows

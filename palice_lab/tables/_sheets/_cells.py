@@ -1,17 +1,19 @@
 """What one cell means: a number, a date or a word, and how to write it so that it stays text."""
 
+import datetime
 import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from typing import TypeAlias
+from numbers import Integral
+from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from ..._checks import Floats
-from ._packed import MANY_CELLS, Packed
 
 # Text without the spaces around it ("" if empty), or a number that the source stored as one.
 Cell: TypeAlias = str | int | float
@@ -30,6 +32,9 @@ _DATE = re.compile(
     rf"|\d\d?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:[ T]\d\d?:.*)?",
     re.IGNORECASE,
 )
+_TIME = re.compile(
+    r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?([AP])M)?", re.IGNORECASE
+)
 _NUMBER = {
     mark: re.compile(
         rf"[-+−]?(?:(?:\d+|[1-9]\d?\d?(?:[{other} \xa0\u202f'’]\d{{3}})+)(?:[{mark}]\d*)?"
@@ -40,6 +45,19 @@ _NUMBER = {
 _PLAIN = {
     mark: str.maketrans(f"−{mark}", "-.", f"{other} \xa0\u202f'’") for mark, other in (".,", ",.")
 }
+
+
+def cell_of(value: Any) -> Cell:
+    """From what a DataFrame or a workbook stores."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, float | np.floating):
+        return float(value) if value == value else ""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return int(value)
+    if value is None or value is pd.NA or value is pd.NaT:
+        return ""
+    return str(value).removesuffix(" 00:00:00" if isinstance(value, datetime.date) else "")
 
 
 def number(cell: Cell, decimal: str) -> float:
@@ -53,11 +71,7 @@ def number(cell: Cell, decimal: str) -> float:
 
 def numbers(cells: Sequence[Cell], decimal: str) -> Floats:
     """`number` of each cell. A column of plain numbers skips the slow pattern."""
-    values = None
-    if isinstance(cells, Packed) and len(cells) >= MANY_CELLS:
-        values = cells.numbers(decimal, _AS_NAN)
-    if values is None:
-        values = _plain_numbers(cells, decimal)
+    values = _plain_numbers(cells, decimal)
     if values is None:
         values = _plain_numbers([_AS_NAN.get(cell, cell) for cell in cells], decimal)  # type: ignore[arg-type]
     if values is None:
@@ -79,8 +93,6 @@ def _plain_numbers(cells: Sequence, decimal: str) -> Floats | None:
 
 def letters_of(cells: Sequence) -> str:
     """All the text of these cells, to search at once."""
-    if isinstance(cells, Packed):
-        return cells.data.decode()
     try:
         return "".join(cells)
     except TypeError:  # the source stored numbers
@@ -91,6 +103,14 @@ def any_number(cell: Cell) -> float:
     """The number in a cell under either decimal mark, for checks that need only its size."""
     value = number(cell, ".")
     return number(cell, ",") if math.isnan(value) else value
+
+
+def hours(cell: Cell) -> float:
+    """A time of day, such as 08:30 or 8:30:00 PM, in hours since midnight. Or else NaN."""
+    if not (match := _TIME.fullmatch(text(cell))):
+        return math.nan
+    hour = int(match[1]) % 12 + 12 * (match[4] in "Pp") if match[4] else int(match[1])
+    return hour + int(match[2]) / 60 + float(match[3] or 0) / 3600
 
 
 def last_digit(cell: Cell, decimal: str) -> float:
@@ -143,8 +163,13 @@ def escape(word: str) -> str:
 
 def listed(items: Iterable[object], at_most: int = 10) -> str:
     """Items for a one-line message."""
-    words = [repr(item[:40]) if isinstance(item, str) else str(item) for item in items]
+    words = [repr(shortened(item)) if isinstance(item, str) else str(item) for item in items]
     return joined(words, at_most)
+
+
+def shortened(name: str, length: int = 40) -> str:
+    """Without its middle, since long names such as SMILES often differ at one end alone."""
+    return name if len(name) <= length else f"{name[: length // 2]}...{name[3 - length // 2 :]}"
 
 
 def joined(words: Sequence[str], at_most: int) -> str:

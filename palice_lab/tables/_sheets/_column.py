@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..._checks import Floats, Indices
-from ._cells import joined, key, listed, loose, spelling, text
-from ._packed import Packed
+from ._cells import joined, key, listed, loose, shortened, spelling, text
 from ._table import Table
+
+EMPTY = "(empty)"  # what a summary calls the category of empty cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +20,8 @@ class Column:
     """One column, for every candidate.
 
     By `kind`, `values` holds: "number", the numbers; "date", days since 1970-01-01; "category",
-    positions in `categories`; "unused", the text of each cell.
+    positions in `categories`; "unused", the text of each cell. A gap that is kept is NaN among
+    numbers and dates, and the category "" among categories.
     """
 
     name: str
@@ -30,6 +32,15 @@ class Column:
     cells: Sequence[str] | None = None  # as they were typed, unless the values say it all
     decimal: str | None = None  # the mark with which a number column's cells give its values
 
+    @property
+    def has_gaps(self) -> bool:
+        return self.kind != "unused" and bool("" in self.categories or np.isnan(self.values).any())
+
+    @property
+    def levels(self) -> list[str]:
+        """The categories, as a summary names them."""
+        return [name or EMPTY for name in self.categories]
+
     def typed(self, rows: Indices) -> list[str]:
         """The cells in these rows, as the user typed them."""
         if self.cells is not None:
@@ -39,7 +50,7 @@ class Column:
             return [self.categories[int(code)] for code in values]
         if self.kind == "date":
             return pd.to_datetime(np.round(values * 86_400), unit="s").astype(str).tolist()
-        return list(map(text, values.tolist()))
+        return [text(value) if value == value else "" for value in values.tolist()]
 
     def shown(self, rows: Indices) -> np.ndarray:
         """The same for a DataFrame, in which numbers are numbers."""
@@ -47,33 +58,39 @@ class Column:
 
     def where(self, keep: np.ndarray) -> "Column":
         cells = self.cells and list(compress(self.cells, keep.tolist()))
-        packed = Packed.of(cells) if cells and self.decimal else cells
-        return replace(self, values=self.values[keep], cells=packed)
+        return replace(self, values=self.values[keep], cells=cells)
+
+    def with_cells(self, rows: Indices, values: np.ndarray, cells: Sequence[str]) -> "Column":
+        """With these rows replaced, or added if they lie past the end."""
+        size = max(len(self.values), rows.max(initial=0) + 1)
+        typed = np.array(self.typed(np.arange(len(self.values))), dtype=object)
+        every, typed = np.resize(self.values, size), np.resize(typed, size)
+        every[rows], typed[rows] = values, cells
+        shown = None if self.kind == "unused" else typed.tolist()
+        return replace(self, values=every, cells=shown, decimal=None)
 
     def __str__(self) -> str:
         if self.kind == "unused":
             return f"not used: {self.note}"
         if self.kind == "category":
             counts = np.bincount(self.values.astype(int), minlength=len(self.categories))
-            pairs = [f"{name} ({n:,})" for name, n in zip(self.categories, counts, strict=True)]
-            summary = f"categories: {' '.join(joined(pairs, 8).split())}"
+            names = (" ".join(shortened(name, 24).split()) for name in self.levels)
+            summary = f"categories: {joined(list(map('{} ({:,})'.format, names, counts)), 8)}"
         else:
-            ends = self.shown(np.array([self.values.argmin(), self.values.argmax()]))
+            ends = self.shown(np.array([np.nanargmin(self.values), np.nanargmax(self.values)]))
             low, high = (f"{end:.6g}" if self.kind == "number" else end for end in ends)
             summary = f"{self.kind}, {low} to {high}"
+            summary += f"; {np.isnan(self.values).sum():,} marked as empty" * self.has_gaps
         return summary + (f". {self.note}" if self.note else "")
 
     def read(self, table: Table) -> Floats:
-        """This feature's values in another table."""
+        """This feature's values in another table, with NaN for an empty cell."""
         name = table.find(self.name, "The model needs it.")
         if self.kind == "category":
-            values = category_codes(table, name, self.categories)
-        else:
-            values = table.dates(name) if self.kind == "date" else table.numbers(name)
-        if np.isnan(values).any():
-            first = int(np.argmax(np.isnan(values)))
-            raise table.error(first, name, "it has no value. Fill it in, or delete the row.")
-        return values
+            return category_codes(table, name, self.categories)
+        if self.kind == "date":
+            return table.dates(name)
+        return table.times(name) if table.is_time(name) else table.numbers(name)
 
 
 def matching_categories(words: Sequence[str], categories: Sequence[str]) -> dict[str, list[int]]:
@@ -92,14 +109,11 @@ def category_codes(table: Table, name: str, categories: Sequence[str]) -> Floats
     codes: dict[str, float] = {}
     for word, matches in matching_categories(list(dict.fromkeys(words)), categories).items():
         if not word or table.is_declared_missing(word):
-            codes[word] = np.nan
+            codes[word] = categories.index("") if "" in categories else np.nan
         elif len(matches) == 1:
             codes[word] = matches[0]
         else:
-            raise table.error(
-                words.index(word),
-                name,
-                f"the plan has no category {listed([word])}, only {listed(categories)}. Correct "
-                "it, or delete the row: the model knows nothing of that category.",
-            )
+            problem = f"the plan has no category {listed([word])}, only {listed(categories)}."
+            remedy = "Correct it, or delete the row: the model knows nothing of that category."
+            raise table.error(words.index(word), name, f"{problem} {remedy}")
     return np.fromiter(map(codes.__getitem__, words), float, len(words))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -25,10 +25,8 @@ def doubtful_cells(
     keep: np.ndarray,
     ids: Sequence[str] | None,
 ) -> Iterator[str]:
-    numeric = {
-        column.name: column.values for column in columns if column.kind in ("number", "date")
-    }
-    numeric = {name: np.where(keep, values, np.nan) for name, values in (numeric | labels).items()}
+    numeric = {c.name: c.values for c in columns if c.kind in ("number", "date")} | labels
+    numeric = {name: np.where(keep, values, np.nan) for name, values in numeric.items()}
     dates = [column.name for column in columns if column.kind == "date"]
     remedy = "Check it before you measure: a plan seeks out such rows."
     yield from doubtful_numbers(table, numeric, ids, remedy, dates=dates)
@@ -81,41 +79,28 @@ def doubtful_numbers(
         usual = np.where(np.isin(values, found), np.nan, values) if found else values
         if len(positions := slips(usual)):
             far[tuple(positions.tolist())].append(name)
-    return [
-        *_first(list(_about_codes(table, coded, where))),
-        *_first([_about_slips(table, columns, *item, where, remedy) for item in far.items()]),
-    ]
-
-
-def _about_codes(
-    table: Table, coded: dict[float, dict[str, list[int]]], where: Callable[[list[int]], str]
-) -> Iterator[str]:
-    for code, columns in coded.items():
-        places = [f"column {name!r}, {where(positions)}" for name, positions in columns.items()]
-        more = f"; and {plural(len(places) - 4, 'more column')}" if len(places) > 4 else ""
-        yield (
-            f"{text(code)} looks like a code for a missing value, and is used as a number: "
-            f"{table.source}, {'; '.join(places[:4])}{more}. If it is a code, pass "
-            f"`read(..., missing=[{text(code)}])`."
+    of_codes, of_slips = [], []
+    for code, lines_in in coded.items():
+        places = [f"column {name!r}, {where(lines)}" for name, lines in lines_in.items()]
+        of_codes.append(_about_code(table, text(code), "number", places))
+    for lines, (name, *same) in far.items():
+        cells, others = table.cells[name], columns[name].copy()
+        others[list(lines)] = np.nan
+        low, high = (_short(cells[int(end(others))]) for end in (np.nanargmin, np.nanargmax))
+        of_slips.append(
+            f"{table.source}, column {name!r}, {where(lines)}: "
+            f"{joined([_short(cells[line]) for line in lines], 10)} "
+            f"{'are' if lines[1:] else 'is'} far from the others, {low} to {high}."
+            f"{f' The same holds in {listed(same, 5)}.' * bool(same)} {remedy}"
         )
+    return _first(of_codes) + _first(of_slips)
 
 
-def _about_slips(
-    table: Table,
-    columns: Mapping[str, Floats],
-    positions: tuple[int, ...],
-    names: list[str],
-    where: Callable[[Sequence[int]], str],
-    remedy: str,
-) -> str:
-    cells, others = table.cells[names[0]], columns[names[0]].copy()
-    others[list(positions)] = np.nan
-    low, high = (_short(cells[int(end(others))]) for end in (np.nanargmin, np.nanargmax))
-    same = f" The same holds in {listed(names[1:], 5)}." if names[1:] else ""
+def _about_code(table: Table, code: str, use: str, places: list[str]) -> str:
+    more = f"; and {plural(len(places) - 4, 'more column')}" * (len(places) > 4)
     return (
-        f"{table.source}, column {names[0]!r}, {where(positions)}: "
-        f"{joined([_short(cells[i]) for i in positions], 10)} "
-        f"{'are' if positions[1:] else 'is'} far from the others, {low} to {high}.{same} {remedy}"
+        f"{code} looks like a code for a missing value, and is used as a {use}: {table.source}, "
+        f"{'; '.join(places[:4])}{more}. If it is a code, pass `read(..., missing=[{code}])`."
     )
 
 
@@ -152,20 +137,13 @@ def _doubtful_categories(table: Table, column: Column, positions: np.ndarray) ->
     counts = np.bincount(column.values, minlength=len(column.categories))
     common = [word for word, count in zip(column.categories, counts, strict=True) if count >= 4]
     for code, word in enumerate(column.categories):
-        if counts[code] == 1 and (meant := [other for other in common if _is_typo(word, other)]):
-            yield (
-                f"{table.source}, column {name!r}, "
-                f"{table.row_numbers(positions[column.values == code])}: {listed([word])} stands "
-                f"only here, as a category of its own. If it is {listed(meant[:1])}, correct it."
-            )
+        meant = [other for other in common if counts[code] == 1 and _is_typo(word, other)]
         is_level = word.startswith("-") and word.replace("-", "+") in column.categories
-        if _NO_CATEGORY.fullmatch(word) and not is_level:
-            yield (
-                f"{word!r} looks like a code for a missing value, and is used as a category: "
-                f"{table.source}, column {name!r}, "
-                f"{table.row_numbers(positions[column.values == code])}. If it is a code, pass "
-                f"`read(..., missing=[{word!r}])`."
-            )
+        if meant or (_NO_CATEGORY.fullmatch(word) and not is_level):
+            where = f"column {name!r}, {table.row_numbers(positions[column.values == code])}"
+            alone = f"{table.source}, {where}: {listed([word])} stands only here, as a category"
+            typo = f"{alone} of its own. If it is {listed(meant[:1])}, correct it."
+            yield typo if meant else _about_code(table, repr(word), "category", [where])
 
 
 def _is_typo(word: str, meant: str) -> bool:

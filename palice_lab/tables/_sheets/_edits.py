@@ -3,29 +3,21 @@
 import math
 import re
 import warnings
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ..._checks import Indices
 from ._candidates import Candidates
-from ._cells import Cell, any_number, is_date, last_digit, listed, number, plural, text
+from ._cells import Cell, any_number, hours, is_date, last_digit, listed, number, plural, text
 from ._column import Column, matching_categories
 from ._table import Table, days
 
 _SERIAL_OF_1970 = 25_569  # a spreadsheet counts its days from the end of 1899
 _BECOMES_A_DATE = re.compile(r"\d+[-/:]\d+.*|[A-Za-z]{3,9}[- ]?\d\d?|\d\d?[- ][A-Za-z]{3}")
-
-
-@dataclass(frozen=True)
-class _Edit:
-    position: int  # in the sheet
-    row: int  # among the candidates
-    name: str  # in the sheet
-    column: Column
 
 
 def checked(
@@ -35,100 +27,81 @@ def checked(
     rows: Indices,
     *,
     accept: bool,
-) -> tuple[Candidates, list[str]]:
-    """The candidates, with the sheet's corrections if they are accepted, and notes on that.
+) -> tuple[Candidates, list[int], list[str]]:
+    """The candidates with the sheet's corrections, if they are accepted; their rows; and notes.
 
-    `shown` holds the columns that the sheet was written with, and `rows` the row of each line.
+    `shown` holds the columns that the sheet was written with, and `rows` the row of each line,
+    or -1 to pass it over.
     """
-    features = {
-        found: column
-        for name, column in shown.items()
-        if column.kind != "unused" and (found := sheet.get(name))
-    }
-    lines = np.flatnonzero(rows >= 0)
-    edits = [
-        _Edit(position, int(rows[position]), name, column)
-        for name, column in features.items()
-        for position in lines[~_agree(column, sheet, name, lines, rows[lines])].tolist()
-    ]
+    features = {sheet.get(name) or "": c for name, c in shown.items() if c.kind != "unused"}
+    features.pop("", None)  # those that the user deleted
     if not features and not candidates.id_column:
-        return candidates, [f"{sheet.source} has no features to show that it is this plan's sheet."]
+        note = f"{sheet.source} has no features to show that it is this plan's sheet."
+        return candidates, [], [note]
+    lines = np.flatnonzero(rows >= 0)
+    edited = {n: lines[~_agree(c, sheet, n, lines, rows[lines])] for n, c in features.items()}
+    edits = sorted((line, name) for name, each in edited.items() for line in each.tolist())
     if not edits:
-        return candidates, []
-    edits.sort(key=lambda edit: edit.position)
-    changes = [_describe(candidates, sheet, edit) for edit in edits[:5]]
-    more = f"; and {plural(len(edits) - 5, 'more cell')}" if len(edits) > 5 else ""
-    changed = "; ".join(changes) + more
-    _refuse_foreign(features, sheet, rows, edits, changes[0])
+        return candidates, [], []
+    changes = [
+        f"row {sheet.rows[line]} ({candidates.id_name} {candidates.ids[rows[line]]!r}), column "
+        f"{name!r} has {listed([text(sheet.cells[name][line])])} for the plan's "
+        f"{listed(features[name].typed(rows[[line]]))}"
+        for line, name in edits[:5]
+    ]
+    changed = "; ".join(changes) + f"; and {plural(len(edits) - 5, 'more cell')}" * (len(edits) > 5)
+    _refuse_foreign(features, sheet, rows, Counter(line for line, _ in edits), changes[0])
     if not accept:
         raise ValueError(
             f"{sheet.source} differs from its plan: {changed}. If the sheet is right, use its "
             "values with `accept_edits=True`. If not, restore or empty those cells, and check that "
             "this is not another plan's sheet."
         )
-    corrected = {column.name: column for column in candidates.columns}
-    for name in dict.fromkeys(edit.name for edit in edits):
-        own = [edit for edit in edits if edit.name == name]
-        corrected[features[name].name] = _corrected(features[name], sheet, name, own, rows)
+    columns = {column.name: column for column in candidates.columns}
+    for name in dict.fromkeys(name for _, name in edits):
+        columns[features[name].name] = _corrected(features[name], sheet, name, edited[name], rows)
+    candidates = replace(candidates, columns=tuple(columns.values()))
     note = f"Corrected from {sheet.source}: {changed}."
-    return replace(candidates, columns=tuple(corrected.values())), [note]
-
-
-def _describe(candidates: Candidates, sheet: Table, edit: _Edit) -> str:
-    planned = edit.column.typed(np.array([edit.row]))
-    return (
-        f"row {sheet.rows[edit.position]} ({candidates.id_name} {candidates.ids[edit.row]!r}), "
-        f"column {edit.name!r} has {listed([text(sheet.cells[edit.name][edit.position])])} for "
-        f"the plan's {listed(planned)}"
-    )
+    return candidates, [int(rows[line]) for line, _ in edits], [note]
 
 
 def _refuse_foreign(
-    features: Mapping[str, Column], sheet: Table, rows: Indices, edits: list[_Edit], example: str
+    features: Mapping[str, Column], sheet: Table, rows: Indices, n_edits: Counter, example: str
 ) -> None:
     """No correction changes most of a sheet, or gives rows the features of other rows."""
-    differing = defaultdict(set)
-    for edit in edits:
-        differing[edit.position].add(edit.name)
-    planned, n_moved = np.unique(rows[rows >= 0]), 0
-    some = list(differing)[:20]
-    for position in some:
-        others = np.unique([rows[other] for other in differing if rows[other] != rows[position]])
+    lines, n_moved = list(n_edits), 0
+    for line in lines[:20]:
+        others = np.setdiff1d(rows[lines], rows[line])
         for name, column in list(features.items())[:10]:
-            if len(others):
-                others = others[_agree(column, sheet, name, np.full(len(others), position), others)]
+            others = others[_agree(column, sheet, name, np.full(len(others), line), others)]
         n_moved += len(others) > 0
-    if n_moved >= max(2, 0.75 * len(some)):
+    if n_moved >= max(2, 0.75 * len(lines[:20])):
         raise ValueError(
             f"In {sheet.source} the features do not belong to the IDs beside them, but to other "
-            f"IDs of the plan, in {sheet.row_numbers(differing)}: {example}. A column may have "
+            f"IDs of the plan, in {sheet.row_numbers(lines)}: {example}. A column may have "
             "been sorted or moved alone. Put each ID back beside its features and its label."
         )
-    n_foreign = sum(len(names) > max(1, len(features) / 2) for names in differing.values())
-    if n_foreign > max(2, len(planned) / 2):
+    n_foreign = sum(count > max(1, len(features) / 2) for count in n_edits.values())
+    if n_foreign > max(2, len(set(rows[rows >= 0])) / 2):
         raise ValueError(
-            f"{sheet.source} seems to be another plan's sheet: the features do not belong to the "
-            f"IDs in {plural(len(differing), 'row')}. For one, {example}. Use the plan that wrote "
-            "this sheet. If you did measure at these values, plan again from them with `measured=`."
+            f"{sheet.source} seems to be another plan's sheet or table: the features do not belong "
+            f"to the IDs in {plural(len(lines), 'row')}. For one, {example}. Use its own "
+            "plan. If you did measure at these values, plan again from them with `measured=`."
         )
 
 
 def _agree(column: Column, sheet: Table, name: str, lines: Indices, rows: Indices) -> np.ndarray:
     """Whether each of these cells is empty, or the plan's as a spreadsheet may have saved it."""
     cells, planned = [sheet.cells[name][line] for line in lines], column.values[rows]
-    same = np.array(
-        [
-            text(cell) == typed or (sheet.lacks_value(cell) and cell not in column.categories)
-            for cell, typed in zip(cells, column.typed(rows), strict=True)
-        ],
-        dtype=bool,
-    )
+    same = np.array(list(map(text, cells)), object) == np.array(column.typed(rows), object)
+    same |= np.array([sheet.lacks_value(c) and c not in column.levels for c in cells], bool)
     if same.all():
         return same
     rest = np.flatnonzero(~same)
     others = [cells[i] for i in rest]
     if column.kind == "number":
         same[rest] = _same_numbers(others, planned[rest], sheet.cells[name])
+        same[rest] |= np.abs(np.array(list(map(hours, others))) - planned[rest]) < 1 / 60
     elif column.kind == "date":
         same[rest] = _same_dates(others, planned[rest])
     else:
@@ -183,27 +156,15 @@ def _same_categories(words: list[str], planned: np.ndarray, names: tuple[str, ..
     ]
 
 
-def _corrected(
-    column: Column, sheet: Table, name: str, edits: list[_Edit], rows: Indices
-) -> Column:
-    positions = [edit.position for edit in edits]
+def _corrected(column: Column, sheet: Table, name: str, edited: Indices, rows: Indices) -> Column:
     filled = [i for i, cell in enumerate(sheet.cells[name]) if not sheet.lacks_value(cell)]
-    lines = positions if column.kind == "category" else filled  # the others show how to read it
-    part = replace(
-        sheet,
-        cells={name: [sheet.cells[name][line] for line in lines]},
-        rows=sheet.rows[lines],
-    )
-    found = dict(zip(lines, replace(column, name=name).read(part), strict=True))
-    values, cells = column.values.copy(), column.typed(np.arange(len(column.values)))
-    for edit in edits:
-        values[edit.row] = found[edit.position]
-        cells[edit.row] = text(sheet.cells[name][edit.position])
-    corrected = replace(column, values=values, cells=cells, decimal=None)
-    again = np.flatnonzero(np.isin(rows, [edit.row for edit in edits]))
+    lines = edited if column.kind == "category" else filled  # the others show how to read it
+    found = replace(column, name=name).read(sheet.where(lines))[np.searchsorted(lines, edited)]
+    corrected = column.with_cells(rows[edited], found, sheet.where(edited).texts(name))
+    again = np.flatnonzero(np.isin(rows, rows[edited]))
     if len(odd := again[~_agree(corrected, sheet, name, again, rows[again])]):
         problem = "the replicates of this ID differ in it. Give them all the same value."
         raise sheet.error(int(odd[0]), name, problem)
-    if np.ptp(values) == 0:
-        raise sheet.error(positions[0], name, "with this correction it never varies. Plan again.")
+    if np.ptp(corrected.values) == 0:
+        raise sheet.error(edited[0], name, "with this correction it never varies. Plan again.")
     return corrected

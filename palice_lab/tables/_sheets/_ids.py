@@ -34,12 +34,9 @@ def rows_of(
         ):
             matches = [exact[word]]
         if len(matches) > 1:
-            raise sheet.error(
-                position,
-                name,
-                f"the ID {word!r} could be any of {listed(ids[row] for row in matches)}. A "
-                f"spreadsheet may have stripped leading zeros: {_AS_TEXT}",
-            )
+            problem = f"the ID {word!r} could be any of {listed(ids[row] for row in matches)}."
+            cause = f"A spreadsheet may have stripped leading zeros: {_AS_TEXT}"
+            raise sheet.error(position, name, f"{problem} {cause}")
         if matches:
             rows[position] = matches[0]
         elif has_label[position] or (word and word not in unplanned):
@@ -53,7 +50,8 @@ def _unknown(word: str, is_candidate: bool) -> str:
     if is_candidate:
         return (
             f"the plan did not ask for the ID {word!r}. Check that this is not another plan's "
-            "sheet. To count other rows that you measured, plan again with `measured=`."
+            "sheet. To count other rows that you measured, put their labels in the table, and "
+            "pass it as `table=` for the next batch."
         )
     return (
         f"the ID {word!r} is unknown. Correct it, or delete the row if it is a total or a remark. "

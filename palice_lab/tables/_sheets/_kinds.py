@@ -2,25 +2,15 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
-from ._cells import (
-    LABEL,
-    UNNAMED,
-    Cell,
-    is_date,
-    key,
-    mostly,
-    spelling,
-)
+from ._cells import LABEL, UNNAMED, Cell, is_date, key, mostly, spelling
 from ._column import Column, category_codes
-from ._packed import Packed
 from ._table import Table
 
 MAX_CATEGORIES = 200
-_MAX_UNASKED_CATEGORIES = 20
+_FEW_CATEGORIES = 20  # so few need two rows each on average to be categories, and more need four
 _ID_NAME = re.compile(r"(?:^|[\W_])(?:id|ID|Id)(?:$|[\W_])|[a-z](?:ID|Id)$")
 # A name made of these alone counts things. "sample mass" and "Reynolds number" measure them.
 _COUNTER_WORD = re.compile(
@@ -36,7 +26,6 @@ _QUANTITY = re.compile(
     "|width|thick|diam|radius|dist|angle|mass|weight|volume|press|speed|veloc|rpm|flow|volt|current"
     "|power|freq|load|force|strain|stress|level|percent|ratio|humid|salin|cycle|passage|atomic|carbon"
 )
-_DATE_NAME = re.compile("date|day|datum", re.IGNORECASE)
 _WITH_SUFFIX = re.compile(r"([^\w\s]{0,3} ?)\d[\d.,]*( ?[^\d]{0,6})")
 _UNIT = re.compile(
     r"[%°'\"€$£].*|[pnuµμmcdkMG]?(?:[gmlLMs]|mol|Pa|Hz)(?:/.*)?|[mk][VAWJN]|h|hrs?|min|sec|pp[mbt]"
@@ -44,63 +33,69 @@ _UNIT = re.compile(
 )
 
 
-def column_of(table: Table, name: str, *, is_asked: bool) -> Column:
+def column_of(table: Table, name: str, *, is_asked: bool, fill_gaps: bool) -> Column:
     """Read a column as what most of its cells are. Unless asked for, a doubtful one is unused."""
-
-    def left_out(reason: str) -> Column:
-        return unused(table, name, f"{reason} (`features=` can name it)")
-
-    sample = table.sample(name)
-    if not sample:
+    if not (sample := table.sample(name)):
         return unused(table, name, "it is empty")
-    if not is_asked and name.startswith(UNNAMED):
-        return left_out("it has no name")
-    if not is_asked and _ID_NAME.search(name):
-        return left_out("its name says that it is an ID")
-    if name in table.categorical and (is_asked or len(sample) <= _MAX_UNASKED_CATEGORIES):
-        return category(table, name, keep_case=True)
+    is_declared = name in table.categorical and (is_asked or len(sample) <= _FEW_CATEGORIES)
+    is_numeric = table.is_numeric(name) or _are_quantities(sample, len(table.rows))
+    if not is_asked and (doubt := _doubt(table, name, is_declared, is_numeric, fill_gaps)):
+        return unused(table, name, f"{doubt} (`features=` can name it)")
+    if not is_asked and is_numeric and not is_declared and key(name) == LABEL:
+        raise ValueError(
+            f"{table.source} has a column {name!r} already. Count its labels with "
+            f"`measured={name!r}`, or leave it out with `exclude=[{name!r}]`."
+        )
+    if is_declared or (fill_gaps and len(sample) == 1):  # it varies only by being empty
+        return category(table, name, keep_case=True, fill_gaps=fill_gaps)
     if mostly(is_date, sample):
-        if not is_asked:
-            return left_out("dates")
         return Column(name, "date", table.dates(name), cells=table.texts(name))
-    if not is_asked and any(re.fullmatch(r"0\d+", str(cell)) for cell in sample):
-        return left_out("codes with leading zeros")
-    if table.is_numeric(name) or _are_quantities(sample, len(table.rows)):
-        column = _numbers(table, name)
-        if is_asked:
-            return column
-        if key(name) == LABEL:
-            raise ValueError(
-                f"{table.source} has a column {name!r} already. Count its labels with "
-                f"`measured={name!r}`, or leave it out with `exclude=[{name!r}]`."
-            )
-        values = column.values
-        if _DATE_NAME.search(name) and not ((values < 25_000) | (values > 60_000)).any():
-            note = f"These may be a spreadsheet's dates: `exclude=[{name!r}]` leaves them out."
-            return replace(column, note=note)
-        if (
-            len(values) < 10
-            or (values != values.round()).any()
-            or len(np.unique(values)) < len(values)
-        ):
-            return column
-        is_dense = np.ptp(values) < 1.2 * len(values)
-        counts_things = is_dense and values.min() == 1 and not _QUANTITY.search(name.lower())
-        if counts_things or (is_counter_name(name) and (is_dense or name != "NO")):  # nitric oxide
-            return left_out("it counts the rows, like an ID")
-        hint = "It steps like a counter" if is_dense else "All differ"
-        return replace(column, note=f"{hint}: if it is an ID, pass `exclude=[{name!r}]`.")
+    if table.is_time(name):
+        return Column(name, "number", table.times(name), (), "Times, in hours.", table.texts(name))
+    if is_numeric:
+        return _numbers(table, name)
+    keep_case = len({key(str(cell)) for cell in sample}) == 1
+    return category(table, name, keep_case=keep_case, fill_gaps=fill_gaps)
 
+
+def _doubt(table: Table, name: str, is_declared: bool, is_numeric: bool, fill_gaps: bool) -> str:
+    """Why this column is probably no feature, or nothing."""
+    sample = table.sample(name)
+    if name.startswith(UNNAMED):
+        return "it has no name"
+    if _ID_NAME.search(name):
+        return "its name says that it is an ID"
+    if is_declared or table.is_time(name):
+        return ""
+    if mostly(is_date, sample):
+        return "dates"
+    if any(re.fullmatch(r"0\d+", str(cell)) for cell in sample):
+        return "codes with leading zeros"
+    if is_numeric:
+        return "it counts the rows, like an ID" * _counts_rows(name, table.reading(name).values)
     words = table.texts(name)
     n_filled, kinds = len(words) - words.count(""), set(words) - {""}
     n_kinds = len(set(map(key, kinds)) if len(kinds) <= 10 * MAX_CATEGORIES else kinds)
-    if not is_asked and (n_kinds > _MAX_UNASKED_CATEGORIES or 2 * n_kinds > n_filled):
-        return left_out(f"free text or IDs, with {n_kinds:,} different values")
-    if not is_asked and (
-        2 * n_filled < len(table.rows) or mostly(lambda cell: len(str(cell)) > 40, sample)
-    ):
-        return left_out("it looks like remarks")
-    return category(table, name, keep_case=n_kinds == 1)
+    if n_kinds > MAX_CATEGORIES or n_filled < n_kinds * (2 if n_kinds <= _FEW_CATEGORIES else 4):
+        return f"free text or IDs, with {n_kinds:,} different values"
+    if 2 * n_filled < len(words) and not fill_gaps:
+        return "it is mostly empty, like remarks. If empty means none, pass `fill_gaps=True`"
+    return ""
+
+
+def _all_differ(values: np.ndarray) -> bool:
+    """Whether these are whole numbers, and each row has its own."""
+    is_whole = len(values) >= 10 and (values == values.round()).all()
+    return is_whole and len(np.unique(values)) == len(values)
+
+
+def _counts_rows(name: str, values: np.ndarray) -> bool:
+    if not _all_differ(values):
+        return False
+    is_dense = np.ptp(values) < 1.2 * len(values)
+    if is_counter_name(name):  # a short name may as well be a symbol
+        return bool(is_dense or len(name) > 2)
+    return bool(is_dense and values.min() == 1 and not _QUANTITY.search(name.lower()))
 
 
 def is_counter_name(name: str) -> bool:
@@ -115,7 +110,7 @@ def _are_quantities(sample: list[Cell], n_rows: int) -> bool:
     matches = [_WITH_SUFFIX.fullmatch(str(cell)) for cell in sample]
     parts = [(match[1].strip(), match[2].strip()) for match in matches if match and match[1] != "#"]
     have_unit = sum(bool(_UNIT.fullmatch(a) or _UNIT.fullmatch(b) or not a + b) for a, b in parts)
-    if len(sample) <= min(_MAX_UNASKED_CATEGORIES, n_rows / 2):
+    if len(sample) <= min(_FEW_CATEGORIES, n_rows / 2):
         return have_unit == len(sample)
     commonest = max(Counter(parts).values(), default=0)  # perhaps a unit that we do not know
     return 2 * max(have_unit, commonest) > len(sample)
@@ -127,27 +122,32 @@ def _numbers(table: Table, name: str) -> Column:
         f"out with `exclude=[{name!r}]`."
     )
     values, cells = table.numbers(name, remedy), table.cells[name]
+    note, exclude = table.guess(name), f"pass `exclude=[{name!r}]`."
+    if re.search("(?i)date|day|datum", name) and not ((values < 25_000) | (values > 60_000)).any():
+        note = f"If these are a spreadsheet's dates, and no feature, {exclude}"
+    elif _all_differ(values):
+        note = f"All differ: if it is an ID, {exclude}"
     types = {str} if table.is_text else {type(cell) for cell in cells if cell != ""}
-    if types == {str}:
-        typed, mark = Packed.of(cells), table.reading(name).mark  # type: ignore[arg-type]
-        return Column(name, "number", values, (), table.guess(name), typed, mark)
     if types <= {int, float} and np.nanmax(np.abs(values)) < 2**53:
-        return Column(name, "number", values)
-    return Column(name, "number", values, (), table.guess(name), table.texts(name))
+        return Column(name, "number", values, (), note)
+    mark = table.reading(name).mark if types == {str} else None
+    return Column(name, "number", values, (), note, table.texts(name), mark)
 
 
 def unused(table: Table, name: str, reason: str) -> Column:
     return Column(name, "unused", np.array(table.texts(name), dtype=object), note=reason)
 
 
-def category(table: Table, name: str, *, keep_case: bool) -> Column:
-    """Each category goes by its commonest spelling."""
+def category(table: Table, name: str, *, keep_case: bool, fill_gaps: bool) -> Column:
+    """Each category goes by its commonest spelling. With `fill_gaps`, empty cells are one too."""
     words, form = table.texts(name), spelling if keep_case else key
     counts = Counter(words)
     spellings: dict[str, str] = {}
     for word, _ in counts.most_common():
         if word and not table.is_declared_missing(word):
             spellings.setdefault(form(word), word)
+        elif fill_gaps:
+            spellings[""] = ""
     if len(spellings) > MAX_CATEGORIES:
         raise ValueError(
             f"{table.source}: column {name!r} has {len(spellings):,} categories, above the limit "

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._checks import Floats, Indices
-from ._cells import letters_of
+from ._cells import key, letters_of
 from ._table import Table
 
 VALUE, ERROR, SIDE = range(3)  # what a label consists of, along the last axis of an array
@@ -17,7 +17,8 @@ _LABEL = re.compile(
     r"(?:(?P<side>[<>≤≥])=?\s*)?(?P<value>[-+−]?[.,]?\d.*?)"
     r"(?:\s*(?:±|\+/?[-−])\s*(?P<error>[.,]?\d.*))?"
 )
-_REMEDY = "Type a number, a limit such as <5, or 15.6 ± 0.5. Leave it empty if it was not measured."
+_FAILED = ("failed", "fail", "lost")
+_REMEDY = 'Type a number, a limit such as <5, 15.6 ± 0.5, or "failed". An empty cell is pending.'
 
 
 class Labels(NamedTuple):
@@ -46,10 +47,25 @@ class Measurements:
     labels: Floats  # shape (m, number of outcomes, 3)
 
     @classmethod
+    def none(cls) -> "Measurements":
+        return cls((), np.arange(0), np.empty((0, 0, 3)))
+
+    @classmethod
     def of_lines(cls, outcomes: Sequence[str], rows: Indices, labels: Floats) -> "Measurements":
         """Without the lines that hold no label."""
         keep = np.isfinite(labels[..., VALUE]).any(axis=1)
         return cls(tuple(outcomes), rows[keep], labels[keep])
+
+    def where(self, keep: np.ndarray) -> "Measurements":
+        return replace(self, rows=self.rows[keep], labels=self.labels[keep])
+
+    def under(self, outcomes: Sequence[str]) -> Floats:
+        """The labels of these outcomes. One that was not measured here is all gaps."""
+        labels = as_labels(np.full((len(self.rows), len(outcomes)), np.nan))
+        for place, name in enumerate(outcomes):
+            if name in self.outcomes:
+                labels[:, place] = self.labels[:, self.outcomes.index(name)]
+        return labels
 
     @property
     def values(self) -> Floats:
@@ -60,11 +76,6 @@ class Measurements:
         every = Labels(self.rows, *self.labels[:, self.outcomes.index(outcome)].T)
         return every.where(np.isfinite(every.y))
 
-    @property
-    def distinct_rows(self) -> Indices:
-        """Each measured row once, in the order of its first line."""
-        return self.rows[np.sort(np.unique(self.rows, return_index=True)[1])]
-
 
 def as_labels(values: Floats) -> Floats:
     """Plain numbers as labels: with no standard error, and no side."""
@@ -74,12 +85,21 @@ def as_labels(values: Floats) -> Floats:
 def read_labels(table: Table, names: Sequence[str | None]) -> Floats:
     """The labels in these columns, shape (rows, columns, 3). None is a column of gaps."""
     labels = as_labels(np.full((len(table.rows), len(names)), np.nan))
+    table = replace(table, missing=(*table.missing, *_FAILED))
     for place, name in enumerate(names):
         if name and re.search(r"[<>≤≥±]|\+/?[-−]", letters_of(table.cells[name])):
             labels[:, place] = _split_labels(table, name)
         elif name:
             labels[:, place, VALUE] = table.numbers(name, _REMEDY, are_labels=True)
     return labels
+
+
+def is_failed(table: Table, names: Sequence[str | None], labels: Floats) -> np.ndarray:
+    """Which lines are marked as failed in one of these columns, and have no label in any."""
+    is_marked = np.zeros(len(table.rows), dtype=bool)
+    for words in map(table.texts, filter(None, names)):
+        is_marked |= np.isin(words, [word for word in set(words) if key(word) in _FAILED])
+    return is_marked & np.isnan(labels[..., VALUE]).all(axis=1)
 
 
 def _split_labels(table: Table, name: str) -> Floats:

@@ -1,16 +1,12 @@
 """The one place that reads input: from a file or a DataFrame to a `Table`."""
 
 import csv
-import datetime
 import numbers
 import os
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -18,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 from ..._checks import as_count
-from ._cells import Cell, listed, text
-from ._packed import split_columns
+from ._cells import Cell, cell_of, text
 from ._rows import FIRST_ROWS, below_header, check_size, named
 from ._table import Table
+from ._workbook import read_workbook
 
 Source: TypeAlias = Table | pd.DataFrame | str | os.PathLike
 
@@ -62,14 +58,17 @@ def read(
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f"`read(..., decimal={decimal!r})` is no decimal mark. Pass '.' or ','.")
-    _check_rows(header_row=header_row, first_row=first_row, last_row=last_row)
+    rows = {"header_row": header_row, "first_row": first_row, "last_row": last_row}
+    _check_rows(rows)
     codes = [missing] if isinstance(missing, str | numbers.Real) else missing
-    words = tuple(word for code in codes if (word := text(_cell(code))))  # type: ignore[union-attr]
+    words = tuple(word for code in codes if (word := text(cell_of(code))))  # type: ignore[union-attr]
     blank = Table("table", {}, np.arange(0), decimal, words, first_row, last_row)
+    given: dict[str, Any] = {"encoding": encoding, "decimal": decimal, "sheet": sheet, **rows}
+    options = {k: v for k, v in (given | {"missing": words}).items() if v and v != "utf-8"}
     if isinstance(path, Table):
-        if any([encoding != "utf-8", decimal, sheet, words, header_row, first_row, last_row]):
+        if options:
             raise ValueError(
-                f"{path.source} is read already. Give all options to the first `read`."
+                f"{path.source} is read already. Give its options to the first `read`."
             )
         return path
     if isinstance(path, pd.DataFrame):
@@ -82,9 +81,9 @@ def read(
     check_size(str(path), n_bytes=path.stat().st_size)
     if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".json"):
         raise ValueError(f"{path} is a {path.suffix} file. Save it as CSV or xlsx.")
-    blank = replace(blank, source=str(path))
+    blank = replace(blank, source=str(path), path=path, options=options)
     if path.suffix.lower() in (".xlsx", ".xlsm"):
-        return _read_workbook(path, sheet, blank, header_row)
+        return read_workbook(path, sheet, blank, header_row)
     return _read_text(path, encoding, blank, header_row)
 
 
@@ -98,7 +97,7 @@ def as_table(source: Source, name: str) -> Table:
     return _read_frame(source, Table(name, {}, np.arange(0)))
 
 
-def _check_rows(**rows: int | None) -> None:
+def _check_rows(rows: dict[str, int | None]) -> None:
     lowest = 1
     for name, row in rows.items():
         if row is not None:
@@ -119,14 +118,14 @@ def _read_frame(frame: pd.DataFrame, blank: Table) -> Table:
         positions = np.flatnonzero(keep).tolist()
         columns = [[cells[position] for position in positions] for cells in columns]
     categorical = frozenset(map(str, frame.select_dtypes("category").columns))
-    header = list(map(_cell, frame.columns))
+    header = list(map(cell_of, frame.columns))
     return named(replace(blank, categorical=categorical), header, columns, rows[keep])
 
 
 def _frame_cells(column: pd.Series) -> list[Cell]:
     if column.dtype.kind in "iuf" and not column.hasnans:
         return column.tolist()
-    return list(map(_cell, column.tolist()))
+    return list(map(cell_of, column.tolist()))
 
 
 def _read_text(path: Path, encoding: str, blank: Table, header_row: int | None) -> Table:
@@ -146,16 +145,12 @@ def _read_text(path: Path, encoding: str, blank: Table, header_row: int | None) 
         )
     lines = content[:1_000_000].split("\n")[(header_row or 1) - 1 :][:FIRST_ROWS]
     separator = max("\t;|,", key=lambda separator: _regularity(lines, separator))
-    reader = csv.reader(
-        map(re.Match.group, re.finditer(r".*\n|.+", content)),
-        delimiter=separator,
-        skipinitialspace=True,
-        strict=True,
-    )
+    every_line = map(re.Match.group, re.finditer(r".*\n|.+", content))
+    reader = csv.reader(every_line, delimiter=separator, skipinitialspace=True, strict=True)
     rows = (list(map(str.strip, row)) for row in reader)
     try:
         blank = replace(blank, has_semicolons=separator == ";", is_text=True)
-        return below_header(blank, rows, header_row, partial(split_columns, content, separator))
+        return below_header(blank, rows, header_row)
     except csv.Error as error:
         raise ValueError(
             f"{path}, line {reader.line_num}: {error}. Look above it for a stray quotation mark."
@@ -171,47 +166,3 @@ def _regularity(lines: list[str], separator: str) -> float:
         widths = Counter()
     # A single column has no separator. Take the comma, so that 1.234 is read as usual.
     return max(widths.values(), default=0.5 * (separator == ","))
-
-
-def _read_workbook(path: Path, sheet: str | None, blank: Table, header_row: int | None) -> Table:
-    import openpyxl  # slow to import, and most files are text
-
-    with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it skips
-        try:
-            with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-                names = [page.title for page in book.worksheets if page.sheet_state == "visible"]
-                if sheet is not None and sheet not in book.sheetnames:
-                    raise ValueError(f"{path} has no sheet {sheet!r}, only {listed(names)}.")
-                page = book[sheet or names[0]]
-                page.reset_dimensions()  # some programs store wrong ones
-                if len(names) > 1 and sheet is None:
-                    which = f"sheet {page.title!r}; `read(..., sheet=...)` picks another"
-                    note = f"{path} has {len(names)} worksheets. We read {which}."
-                    blank = replace(blank, source=f"{path} ({which})", notes=(note,))
-                rows = (list(map(_workbook_cell, row)) for row in page.iter_rows())
-                return below_header(blank, rows, header_row)
-        except (ValueError, PermissionError):
-            raise
-        except Exception as error:  # zipfile, zlib and each XML parser have their own kinds
-            raise ValueError(
-                f"{path} cannot be read as an xlsx file ({error}). Open it in a spreadsheet, and "
-                "save it again without a password."
-            ) from None
-
-
-def _workbook_cell(cell: Any) -> Cell:
-    if type(cell.value) is int and re.fullmatch("00+", cell.number_format):
-        return f"{cell.value:0{len(cell.number_format)}}"  # it shows as 007
-    return _cell(cell.value)
-
-
-def _cell(value: Any) -> Cell:
-    if isinstance(value, str):
-        return value.strip()
-    if isinstance(value, float | np.floating):
-        return float(value) if value == value else ""
-    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
-        return int(value)
-    if value is None or value is pd.NA or value is pd.NaT:
-        return ""
-    return str(value).removesuffix(" 00:00:00" if isinstance(value, datetime.date) else "")

@@ -1,6 +1,6 @@
 """From the rows of a file, whatever its format, to named columns."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, dropwhile, islice, takewhile
 
@@ -17,10 +17,7 @@ MAX_BYTES = 500_000_000
 FIRST_ROWS = 200  # enough to tell the separator and the header
 
 
-def below_header(
-    blank: Table, rows: Iterable[Row], header_row: int | None, split: Callable | None = None
-) -> Table:
-    """`split` is a shortcut from the first row of data on, which gives None if it cannot serve."""
+def below_header(blank: Table, rows: Iterable[Row], header_row: int | None) -> Table:
     source, last_row = blank.source, blank.last_row
     numbered: Iterator[tuple[int, Row]] = (
         (at, row) for at, row in enumerate(rows, start=1) if any(row) or 0 in row
@@ -31,9 +28,7 @@ def below_header(
         numbered = takewhile(lambda pair: pair[0] <= last_row, numbered)
     first = list(islice(numbered, FIRST_ROWS))
     if header_row and (not first or first[0][0] != header_row):
-        raise ValueError(
-            f"{source}, row {header_row} is empty. Correct `read(..., header_row=...)`."
-        )
+        raise ValueError(f"{source}, row {header_row} is empty. Correct `header_row=`.")
     if not first:
         raise ValueError(f"{source} is empty. It needs a header, and one row for each candidate.")
     start = header_position(source, first, blank.lacks_value, header_row, blank.first_row)
@@ -44,12 +39,7 @@ def below_header(
     elif not header_row and mostly(is_number, header) and LABEL not in header:
         notes.append(f"The numbers in row {at} of {source} are taken as the names of its columns.")
     body = dropwhile(lambda p: p[0] < (blank.first_row or 0), chain(first[start + 1 :], numbered))
-    blank, top = replace(blank, notes=tuple(notes)), list(islice(body, 1))
-    columns = split(len(header), top[0][0], last_row) if split and top else None
-    if columns and [cells[0] for cells in columns] == top[0][1]:  # lines are rows so far
-        check_size(source, len(columns[0]), len(columns))
-        return named(blank, header, columns, top[0][0] + np.arange(len(columns[0])))
-    return named(blank, header, *_columns(source, at, header, chain(top, body)))
+    return named(replace(blank, notes=tuple(notes)), header, *_columns(source, at, header, body))
 
 
 def _columns(
@@ -79,14 +69,16 @@ def named(
     if not len(rows):
         raise ValueError(f"{blank.source} has no rows below its header {listed(header)}.")
     cells: dict[str, Sequence[Cell]] = {}
+    places = {}
     for place, (name, column) in enumerate(zip(header, columns, strict=True)):
         if name == "" and not any(cell != "" for cell in column):
             continue
         name = " ".join(text(name).split()) or f"{UNNAMED}{place}"
         if name in cells:
             raise ValueError(f"{blank.source} has two columns named {name!r}. Rename one.")
-        cells[name] = column
-    return replace(blank, cells=cells, rows=np.array(rows))
+        cells[name], places[name] = column, place
+    hidden = {name for name, place in places.items() if place in blank.hidden_places}
+    return replace(blank, cells=cells, rows=np.array(rows), hidden_columns=frozenset(hidden))
 
 
 def check_size(source: str, n_rows: int = 0, n_columns: int = 0, *, n_bytes: int = 0) -> None:

@@ -1,6 +1,6 @@
 """The sheet to fill in: the chosen rows as they were typed, and a column for each outcome."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -25,20 +25,13 @@ def sheet_columns(candidates: Candidates, outcomes: Sequence[str]) -> dict[str, 
 
 
 def sheet_frame(
-    candidates: Candidates, rows: Indices, outcomes: Sequence[str] = (LABEL,)
+    candidates: Candidates, rows: Indices, outcomes: Sequence[str], cells: Callable = Column.shown
 ) -> pd.DataFrame:
-    """The sheet for Python, in which numbers are numbers."""
-    cells = {name: c.shown(rows) for name, c in sheet_columns(candidates, outcomes).items()}
-    return _frame(candidates, rows, cells, outcomes)
-
-
-def sheet_csv(candidates: Candidates, rows: Indices, outcomes: Sequence[str] = (LABEL,)) -> str:
-    cells = {name: c.typed(rows) for name, c in sheet_columns(candidates, outcomes).items()}
-    return as_csv(_frame(candidates, rows, cells, outcomes))
-
-
-def _frame(
-    candidates: Candidates, rows: Indices, cells: dict, outcomes: Sequence[str]
-) -> pd.DataFrame:
+    """By default the sheet for Python, in which numbers are numbers."""
     ids = {candidates.id_name: candidates.id_values()[rows]}
-    return pd.DataFrame(ids | cells | dict.fromkeys(outcomes, np.nan), index=rows)
+    shown = {name: cells(c, rows) for name, c in sheet_columns(candidates, outcomes).items()}
+    return pd.DataFrame(ids | shown | dict.fromkeys(outcomes, np.nan), index=rows)
+
+
+def sheet_csv(candidates: Candidates, rows: Indices, outcomes: Sequence[str]) -> str:
+    return as_csv(sheet_frame(candidates, rows, outcomes, Column.typed))

@@ -1,6 +1,7 @@
 """Numbers that may not be measurements: codes for a missing value, and slips of the hand."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
@@ -17,31 +18,22 @@ _ALONE = 2  # and this many times as far as its neighbour
 
 def codes(values: Floats) -> list[float]:
     """The values at either end that are spelled like a code, and lie apart from the others."""
-    if not any(_CODE.fullmatch(f"{end.reduce(values):.12g}") for end in (np.fmin, np.fmax)):
+    if not any(_is_spelled(end.reduce(values)) for end in (np.fmin, np.fmax)):
         return []
-    distinct, found = np.unique(values[np.isfinite(values)]), []
-    while len(distinct) > 1:
-        low, high = _run_of_codes(distinct), _run_of_codes(distinct[::-1])
-        rest = distinct[low : len(distinct) - high]
-        if not len(rest):  # two levels, such as -1 and 99
-            rest = distinct[np.abs(distinct).argmin()][None]
-        ends = [end for end in distinct[[0, -1]].tolist() if _is_code(end, rest)]
-        if not ends:
-            break
-        found += ends
-        distinct = distinct[~np.isin(distinct, ends)]
-    return found
+    distinct = np.unique(values[np.isfinite(values)])
+    # Up to three at each end, so that -9999 cannot hide behind -999.
+    ends = [takewhile(_is_spelled, each[:3].tolist()) for each in (distinct, distinct[::-1])]
+    suspects = sorted({*ends[0], *ends[1]})
+    if not len(rest := np.setdiff1d(distinct, suspects)):  # two levels, such as -1 and 99
+        rest = distinct[[np.abs(distinct).argmin()]]
+    return [value for value in suspects if _lies_apart(value, rest)]
 
 
-def _run_of_codes(values: Floats) -> int:
-    """How many of the first values are long codes, so that -9999 cannot hide behind -999."""
-    is_long = [abs(v) > 100 and bool(_CODE.fullmatch(f"{v:.12g}")) for v in values[:3].tolist()]
-    return max([*is_long, False].index(False), bool(_CODE.fullmatch(f"{values[0]:.12g}")))
+def _is_spelled(value: float) -> bool:
+    return bool(_CODE.fullmatch(f"{value:.12g}"))
 
 
-def _is_code(value: float, rest: Floats) -> bool:
-    if not _CODE.fullmatch(f"{value:.12g}"):
-        return False
+def _lies_apart(value: float, rest: Floats) -> bool:
     gap, spread = max(rest[0] - value, value - rest[-1]), rest[-1] - rest[0]
     if value < 0 <= rest[0]:  # the only one below 0. But -1 and -9 may be levels, or degrees
         return value <= -99 or (len(rest) >= 5 and gap > 0.2 * spread and gap > 1)
@@ -62,23 +54,13 @@ def slips(values: Floats) -> np.ndarray:
 def _first_far(ordered: Floats) -> float:
     """The least of the largest values that are too large, or infinity."""
     n_spare = max(1, min(len(ordered) // 10, 3 + len(ordered) // 1000))
-    if ordered[-1] - ordered[0] <= _FAR * (ordered[-n_spare - 1] - ordered[0]):
-        return np.inf
     heights = ordered - ordered[0]
     usual = heights[:-n_spare]
-    distinct = np.unique(usual)
-    if len(distinct) < 3:
+    if heights[-1] <= _FAR * usual[-1] or (n_distinct := len(np.unique(usual))) < 3:
         return np.inf
-    # Where the usual values have a long tail themselves, it takes more to stand out.
-    middle = np.median(usual[usual > 0])
-    limit = usual[-1] * max(
-        _FAR * (1 + (len(distinct) < 7)), (usual[-1] / middle) ** _tail(ordered)
-    )
-    top = heights[-n_spare - 1 :]
+    # Where the usual values have a long tail, it takes more to stand out. A short column shows
+    # less of its tail.
+    tail = (usual[-1] / np.median(usual[usual > 0])) ** (1.25 if len(ordered) >= 200 else 2)
+    top, limit = heights[-n_spare - 1 :], usual[-1] * max(_FAR * (1 + (n_distinct < 7)), tail)
     is_far = (top[1:] > limit) & (top[1:] > _ALONE * top[:-1])
     return ordered[-n_spare:][is_far.argmax()] if is_far.any() else np.inf
-
-
-def _tail(ordered: Floats) -> float:
-    """A short column shows less of its tail."""
-    return 1.25 if len(ordered) >= 200 else 2.0

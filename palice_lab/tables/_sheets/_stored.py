@@ -9,15 +9,14 @@ from ..._checks import as_count, as_numbers
 from ._candidates import Candidates
 from ._cells import numbers
 from ._column import Column
-from ._packed import Packed
 
 
 def candidates_as_json(candidates: Candidates) -> dict[str, Any]:
-    """Fields that version 1 lacks are left out when they are empty."""
-    remarks = {"notes": list(candidates.notes), "warnings": list(candidates.warnings)}
     return {
+        "source": candidates.source,
         "n_incomplete": candidates.n_incomplete,
-        **{name: lines for name, lines in remarks.items() if lines},
+        "notes": candidates.notes,
+        "warnings": candidates.warnings,
         "id_column": candidates.id_column,
         "ids": list(candidates.ids),
         "columns": list(map(_column_as_json, candidates.columns)),
@@ -25,20 +24,16 @@ def candidates_as_json(candidates: Candidates) -> dict[str, Any]:
 
 
 def _column_as_json(column: Column) -> dict[str, Any]:
-    fields: dict[str, Any] = {
-        "name": column.name,
-        "kind": column.kind,
-        "note": column.note,
-        "categories": list(column.categories),
-    }
-    if column.decimal and column.cells:  # the cells give the values, and are quicker to write
-        return fields | {"decimal": column.decimal, "cells": Packed.of(column.cells).data.decode()}
+    fields = {name: getattr(column, name) for name in ("name", "kind", "note")}
+    fields["categories"] = list(column.categories)
+    if column.decimal and column.cells and not column.has_gaps:  # quicker than writing the values
+        return fields | {"decimal": column.decimal, "cells": "\n".join([*column.cells, ""])}
     cells = {"cells": list(column.cells)} if column.cells else {}
-    return fields | {"values": column.values.tolist()} | cells
+    return fields | {"values": with_nulls(column.values)} | cells
 
 
 def candidates_from_json(data: dict[str, Any]) -> Candidates:
-    """Of either version. Damage raises a ValueError, a KeyError or a TypeError."""
+    """Of any version. Damage raises a ValueError, a KeyError or a TypeError."""
     ids = stored_texts(data["ids"], "ids")
     require(len(set(ids)) == len(ids), "an ID is repeated")
     require(isinstance(data["id_column"], str | None), "id_column is not text")
@@ -49,6 +44,7 @@ def candidates_from_json(data: dict[str, Any]) -> Candidates:
         as_count(data["n_incomplete"], "n_incomplete", minimum=0),
         stored_texts(data.get("notes", []), "notes"),
         stored_texts(data.get("warnings", []), "warnings"),
+        *stored_texts([data.get("source", "the table")], "source"),
     )
     require(candidates.features, "it has no feature")
     return candidates
@@ -61,20 +57,26 @@ def _column(data: dict[str, Any], n_rows: int) -> Column:
     require(decimal in (None, ".", ","), "the decimal mark is unknown")
     cells: Sequence[str] = ()
     if decimal:
-        cells = Packed(stored_texts([data["cells"]], name)[0].encode())
+        cells = stored_texts([data["cells"]], name)[0].split("\n")[:-1]
     elif "cells" in data:
         cells = stored_texts(data["cells"], name)
     require(len(cells) in (0, n_rows), f"{name} does not have a cell for each ID")
     if kind == "unused":
         values = np.array(stored_texts(data["values"], name), dtype=object)
     else:
-        values = as_numbers(numbers(cells, decimal) if decimal else data["values"], name)
-        require(np.ptp(values) > 0, f"{name} never varies")
+        values = np.array(as_numbers(numbers(cells, decimal), name) if decimal else data["values"])
+        values = values.astype(float)
+        require(len(set(values[np.isfinite(values)])) > 1, f"{name} never varies")
     require(values.shape == (n_rows,), f"{name} does not have a value for each ID")
     if kind == "category":
         require(np.isin(values, range(len(categories))).all(), f"{name} has an unknown category")
         values = values.astype(np.intp)
     return Column(name, kind, values, categories, note, cells or None, decimal)
+
+
+def with_nulls(values: np.ndarray) -> Any:
+    """As lists for JSON, which has no NaN."""
+    return np.where(values == values, values.astype(object), np.array(None)).tolist()
 
 
 def stored_texts(values: list[Any], name: str) -> tuple[str, ...]:

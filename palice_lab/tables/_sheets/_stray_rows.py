@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -19,9 +19,9 @@ _STATISTIC = (
     r"|max(?:imum)?|range|count|n|%? ?(?:cv|rsd) ?%?|all|overall"
 )
 _END = r"[.:]*(?: ?\(.*\))?:?"
-_IS_TOTAL = re.compile(rf"(?:{_TOTAL}){_END}", re.IGNORECASE)
+_IS_TOTAL = re.compile(rf"(?:{_TOTAL}|.+ total){_END}", re.IGNORECASE)
 _IS_STATISTIC = re.compile(rf"(?:{_STATISTIC}){_END}|.*\b(?:{_TOTAL})\b.*", re.IGNORECASE)
-_IS_SUBTOTAL = re.compile(r"sub-? ?total\b.*|.+ (?:sub)?total", re.IGNORECASE)
+_IS_SUBTOTAL = re.compile(r".*\bsub-? ?total\b.*", re.IGNORECASE)
 _LAST_ROWS, _ENOUGH = 12, 30  # how far from the end a footer may start, and columns to judge by
 
 
@@ -45,23 +45,20 @@ def check_rows(table: Table, names: Sequence[str]) -> list[str]:
 def _refuse_repeated_header(table: Table) -> None:
     names = [name for name in islice(table.cells, _ENOUGH) if not name.startswith(UNNAMED)]
     if len(names) > 1 and not is_number(names[0]) and names[0] in table.cells[names[0]]:
-        position = table.cells[names[0]].index(names[0])
-        if all(text(table.cells[name][position]) == name for name in names):
-            raise ValueError(
-                f"{table.source}, row {table.rows[position]}: it repeats the header. Delete the "
-                "row."
-            )
+        line = table.cells[names[0]].index(names[0])
+        if all(text(table.cells[name][line]) == name for name in names):
+            raise table.error(line, None, "it repeats the header. Delete the row.")
 
 
 def _refuse_second_axis(table: Table, numeric: list[str], values: Floats) -> None:
     named = [place for place, name in enumerate(numeric) if is_number(name)]
     if len(values) > 5 and is_axis(values[0, named], values[1:200, named]):
-        first, second = table.rows[:2]
         cells = listed((cells[0] for cells in table.cells.values()), 4)
-        raise ValueError(
-            f"{table.source}, row {first}: {cells} looks like a second header. Skip it with "
-            f"`read(..., first_row={second})`, or keep it with `read(..., first_row={first})`."
+        keep, skip = (f"`read(..., first_row={row})`" for row in table.rows[:2])
+        problem = (
+            f"{cells} looks like a second header. Skip it with {skip}, or keep it with {keep}."
         )
+        raise table.error(0, None, problem)
 
 
 def _refuse_footer(table: Table, numeric: list[str], values: Floats) -> None:
@@ -92,9 +89,8 @@ def _title(table: Table, position: int) -> str | None:
         if isinstance(cell, str) and _IS_STATISTIC.fullmatch(cell) and cells.count(cell) == 1:
             return cell
     above = slice(min(max(position - _LAST_ROWS, 5), position, 1000))
-    return (
-        "" if any(cells[position] == "" and "" not in cells[above] for cells in columns) else None
-    )
+    has_new_gap = any(cells[position] == "" and "" not in cells[above] for cells in columns)
+    return "" if has_new_gap else None
 
 
 def _half_digit(table: Table, name: str, position: int) -> float:
@@ -132,45 +128,30 @@ def _summarizes(row: Floats, above: Floats, slack: Floats, title: str | None) ->
     if is_centre or not (matches(mean).all() or matches(spread).all()):
         return False
     # Could it be chance? Columns that rise and fall together, as a spectrum's do, count as one.
-    varies = spread > slack
-    scaled = np.nan_to_num(above - mean)[:, varies] / spread[varies]
-    covariance = scaled.T @ scaled
-    n_free = np.trace(covariance) ** 2 / np.sum(covariance**2) if varies.any() else 0
-    chance = np.prod((slack[varies] / spread[varies]) ** (n_free / max(varies.sum(), 1)))
+    odds, varies = slack / np.maximum(spread, slack), spread > slack
+    sizes = np.linalg.svd(np.nan_to_num(above - mean)[:, varies] / spread[varies], compute_uv=False)
+    n_free = np.sum(sizes**2) ** 2 / (np.sum(sizes**4) or 1)
+    chance = np.prod(odds ** (n_free / max(varies.sum(), 1)))
     return bool(chance < (1e-4 if title is None else 2e-2))
 
 
 def _totals_inside(table: Table, values: Floats) -> Iterator[str]:
-    positions: set[int] = set()
-    for name in islice(table.cells, 3):
-        if not table.is_numeric(name):
-            words = table.texts(name)
-            letters = "\n".join(words).lower()
-            if any(word in letters for word in ("total", "sum", "mean", "average")):
-                counts = Counter(words)
-                totals = {
-                    word
-                    for word, count in counts.items()
-                    if (count == 1 and _IS_TOTAL.fullmatch(word))
-                    or (_IS_SUBTOTAL.fullmatch(word) and (count == 1 or "sub" in word.lower()))
-                }
-                if 2 * sum(counts[word] for word in totals) < len(words):
-                    positions |= {i for i, word in enumerate(words) if word in totals}
-    if values.shape[1] > 1 and len(values) > 5:
-        filled = np.nan_to_num(values)
-        top = int(np.bincount(np.abs(filled).argmax(axis=0)).argmax())
-        rest = filled.sum(axis=0) - filled[top]
-        is_sum = (np.abs(filled[top] - rest) < 1e-4 * np.abs(rest)) & (
-            (filled != 0).sum(axis=0) > 4
-        )
-        if is_sum.sum() >= max(2, len(is_sum) / 2):
-            positions.add(top)
-    if table.last_row is not None:  # its owner has said that the last rows are data
-        positions = {i for i in positions if i < len(table.rows) - 1}
-    if positions:
+    """Rows that are named like a total, or that are the sum of all others in most columns."""
+    filled = np.nan_to_num(values)
+    is_sum = np.isclose(2 * filled, filled.sum(axis=0), 1e-4, 0) & ((filled != 0).sum(axis=0) > 4)
+    is_largest = np.abs(filled) == np.abs(filled).max(axis=0)
+    is_total = (is_sum & is_largest).sum(axis=1) >= max(2, values.shape[1] / 2)
+    for name in filterfalse(table.is_numeric, islice(table.cells, 3)):
+        counts = Counter(words := table.texts(name))
+        alone = (word for word, count in counts.items() if count == 1)
+        totals = {*filter(_IS_TOTAL.fullmatch, alone), *filter(_IS_SUBTOTAL.fullmatch, counts)}
+        if 0 < 2 * sum(counts[word] for word in totals) < len(words):
+            is_total |= [word in totals for word in words]
+    is_total[-1] &= table.last_row is None  # or its owner has said that the last row is data
+    if len(lines := np.flatnonzero(is_total).tolist()):
         first = next(iter(table.cells.values()))
         yield (
-            f"In {table.row_numbers(sorted(positions))} of {table.source} "
-            f"({listed((first[i] for i in sorted(positions)), 3)}) there seems to be a total or a "
-            "mean of other rows. If so, delete it and plan again."
+            f"In {table.row_numbers(lines)} of {table.source} "
+            f"({listed((first[line] for line in lines), 3)}) there seems to be a total or a mean "
+            "of other rows. If so, delete it and plan again."
         )

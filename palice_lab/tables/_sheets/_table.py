@@ -3,8 +3,10 @@
 import math
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ from ._cells import (
     Cell,
     any_number,
     has_no_value,
+    hours,
     is_date,
     is_number,
     key,
@@ -55,6 +58,11 @@ class Table:
     categorical: frozenset[str] = frozenset()  # the columns whose pandas type says so
     notes: tuple[str, ...] = ()  # what was skipped or guessed in reading it
     is_text: bool = False  # whether no cell is a stored number
+    path: Path | None = None  # and the options, so that a plan can read the file again
+    options: dict[str, Any] = field(default_factory=dict)
+    hidden_rows: frozenset[int] = frozenset()  # of a workbook, as are the next two
+    hidden_places: frozenset[int] = frozenset()
+    hidden_columns: frozenset[str] = frozenset()
     _readings: dict[str, Reading] = field(default_factory=dict, init=False)
     _samples: dict[str, list[Cell]] = field(default_factory=dict, init=False)
 
@@ -82,8 +90,25 @@ class Table:
             names.setdefault(loose(name), []).append(name)
         return names
 
-    def error(self, position: int, name: str, problem: str) -> ValueError:
-        return ValueError(f"{self.source}, row {self.rows[position]}, column {name!r}: {problem}")
+    def where(self, lines: Sequence[int] | Indices) -> "Table":
+        cells: dict = {name: [each[line] for line in lines] for name, each in self.cells.items()}
+        return replace(self, cells=cells, rows=self.rows[lines])
+
+    def visible(self) -> tuple["Table", Indices]:
+        """Without the rows that a filter or the owner hid, and the positions of those that stay."""
+        is_shown = ~np.isin(self.rows, list(self.hidden_rows))
+        if is_shown.all():
+            return self, np.arange(len(self.rows))
+        hidden = self.row_numbers(np.flatnonzero(~is_shown))
+        if not is_shown.any():
+            raise ValueError(f"In {self.source} all rows are hidden. Unhide those to be used.")
+        note = f"Hidden in {self.source}, and so not used: {hidden}. Unhide them if they count."
+        table = self.where(np.flatnonzero(is_shown))
+        return replace(table, notes=(*self.notes, note)), np.flatnonzero(is_shown)
+
+    def error(self, position: int, name: str | None, problem: str) -> ValueError:
+        column = f", column {name!r}" if name else ""
+        return ValueError(f"{self.source}, row {self.rows[position]}{column}: {problem}")
 
     def row_numbers(self, positions: Iterable[int]) -> str:
         rows = [int(self.rows[position]) for position in positions]
@@ -120,6 +145,12 @@ class Table:
         sample = self.sample(name)
         return mostly(is_number, sample[:: 1 + len(sample) // 40])
 
+    def is_time(self, name: str) -> bool:
+        """Whether it holds times of day. A few such as 1:10 and 1:20 are more likely ratios."""
+        sample = self.sample(name)
+        has_full_hour = any(len(text(cell)) > 4 and text(cell)[:3] != "10:" for cell in sample)
+        return has_full_hour and not any(math.isnan(hours(cell)) for cell in sample)
+
     def ids(self, name: str) -> list[str]:
         """A column in which every row has a text of its own."""
         words = self.texts(name)
@@ -129,11 +160,9 @@ class Table:
         position = next(i for i, w in enumerate(words) if not w or first.setdefault(w, i) != i)
         if not (word := words[position]):
             raise self.error(position, name, "the ID is empty. Fill it in, or delete the row.")
+        problem = f"the ID {word!r} is in row {self.rows[first[word]]} too. Give each row an ID"
         raise self.error(
-            position,
-            name,
-            f"the ID {word!r} is in row {self.rows[first[word]]} too. Give each row an ID of its "
-            "own, or leave out `id=` to number the rows.",
+            position, name, f"{problem} of its own, or leave out `id=` to number them."
         )
 
     def numbers(
@@ -142,16 +171,13 @@ class Table:
         """A column of numbers, with NaN where a cell has no value."""
         reading = self.reading(name)
         self._check(name, reading.values, f"is not a number. {remedy}")
-        if self._is_ambiguous(name, are_labels):
-            assert reading.doubt is not None
+        if reading.doubt is not None and self._is_ambiguous(name, are_labels):
             cell = self.cells[name][reading.doubt]
-            raise self.error(
-                reading.doubt,
-                name,
-                f"{cell!r} could be {text(number(cell, '.'))} or {text(number(cell, ','))}. "
-                "Say with `read(..., decimal=',')` or `read(..., decimal='.')` which is the "
-                "decimal mark.",
+            problem = (
+                f"{cell!r} could be {text(number(cell, '.'))} or {text(number(cell, ','))}. Name "
+                "the decimal mark: `read(..., decimal=',')` or `read(..., decimal='.')`."
             )
+            raise self.error(reading.doubt, name, problem)
         return reading.values
 
     def reading(self, name: str) -> Reading:
@@ -175,9 +201,7 @@ class Table:
             lost = {mark: np.isnan(numbers(cells, mark)).sum() for mark in ".,"}
             mark = "," if lost[","] < lost["."] else "."
             values, other = numbers(cells, mark), numbers(cells, _OTHER_MARK[mark])
-            grouped = np.array([_OTHER_MARK[mark] in str(cell) for cell in cells]) & (
-                values == values
-            )
+            grouped = np.isfinite(values) & [_OTHER_MARK[mark] in str(cell) for cell in cells]
             is_open = grouped.any() and np.isfinite(other[grouped]).all()  # none like 1,200.5
             return Reading(values, mark, int(np.argmax(grouped)) if is_open else None)
         own = "," if "," in letters else "."
@@ -206,10 +230,8 @@ class Table:
         return self.evident_mark != reading.mark and not reading.mark == usual == "."
 
     def guesses_thousands(self, name: str) -> bool:
-        reading = self.reading(name)
-        return reading.doubt is not None and reading.mark not in str(
-            self.cells[name][reading.doubt]
-        )
+        reading, cells = self.reading(name), self.cells[name]
+        return reading.doubt is not None and reading.mark not in str(cells[reading.doubt])
 
     def guess(self, name: str) -> str:
         """How a number such as 1,608 was read, if that needs saying."""
@@ -231,6 +253,12 @@ class Table:
             return None
         return "." if (point > comma).any() else ","
 
+    def times(self, name: str) -> Floats:
+        """A column of times of day as hours, with NaN where a cell has no value."""
+        values = np.array(list(map(hours, self.cells[name])))
+        self._check(name, values, "is not a time of day. Write times as 14:30.")
+        return values
+
     def dates(self, name: str) -> Floats:
         """A column of dates as days since 1970-01-01, with NaN where a cell has no value."""
         cells = self.texts(name)
@@ -243,11 +271,8 @@ class Table:
         readings.sort(key=lambda values: np.isnan(values).sum())
         best, other = readings[0], readings[-1]
         if (np.isnan(best) == np.isnan(other)).all() and (differ := np.abs(best - other) > 0).any():
-            raise self.error(
-                int(np.argmax(differ)),
-                name,
-                "the day and the month could be either way round. Write dates as 2024-01-31.",
-            )
+            problem = "the day and the month could be either way round. Write dates as 2024-01-31."
+            raise self.error(int(np.argmax(differ)), name, problem)
         self._check(name, best, "is not a date from 1678 to 2261. Write dates as 2024-01-31.")
         return best
 

@@ -1,16 +1,24 @@
-"""Write files whole or not at all."""
+"""Write files whole or not at all, and never over what a user wrote.
+
+A folder keeps a ledger with a digest of each file as we wrote it. Only a file that still has such a
+digest may be replaced.
+"""
 
 import csv
+import hashlib
 import io
+import itertools
 import os
-import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
 import pandas as pd
+from filelock import BaseFileLock, FileLock
 
-from ._cells import escape, text
+from ._cells import LABEL, escape, text
+
+_LEDGER, _LOCK = ".written", ".lock"
 
 
 def as_csv(frame: pd.DataFrame) -> str:
@@ -27,26 +35,69 @@ def as_csv(frame: pd.DataFrame) -> str:
     return content if content.isascii() else f"\ufeff{content}"  # Excel needs the mark for UTF-8
 
 
-def refuse_existing(paths: Iterable[Path]) -> None:
-    for path in paths:
-        if os.path.lexists(path):
-            raise FileExistsError(f"{path} exists, and is never overwritten. Name a new folder.")
+def lock(folder: Path) -> BaseFileLock:
+    """Other commands wait while it is held. The system frees it if this process is killed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return FileLock(folder.resolve() / _LOCK, is_singleton=True)
 
 
-def write(files: Mapping[Path, str], *, overwrite: bool) -> None:
-    """Write drafts, then rename them. If any step fails, no new file is left."""
-    drafts = {path: path.with_name(f".{path.name}.{uuid.uuid4().hex}") for path in files}
-    with ExitStack() as undo:
-        for path, draft in drafts.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            undo.callback(draft.unlink, missing_ok=True)
-            with draft.open("x", encoding="utf-8", newline="") as file:
-                file.write(files[path])
+def is_free(path: Path) -> bool:
+    """Whether writing here loses nothing: there is no file, an empty one, or ours as we left it."""
+    if not path.is_file():
+        return not os.path.lexists(path)
+    content = path.read_bytes()
+    return not content or _entry(path.name, content) in _ledger(path.parent)
+
+
+def free_path(path: Path, content: str) -> Path:
+    """Where a result may go: to this path, or else to NAME-2, NAME-3 and so on."""
+    is_listed = any(entry.endswith(f" {path.name}") for entry in _ledger(path.parent))
+    if not is_listed and path.is_file() and _is_untouched(path, content):
+        return path
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(filter(is_free, itertools.chain([path], numbered)))
+
+
+def write(folder: Path, files: Mapping[Path, str]) -> None:
+    """Write drafts, and rename them in this order. If a step fails, no new file is left."""
+    with lock(folder), ExitStack() as undo:
+        entries = {_entry(path.name, content.encode()) for path, content in files.items()}
+        ledger = "\n".join(sorted(entries.union(_ledger(folder))))
+        drafts = {}
+        for path, content in {folder / _LEDGER: ledger, **files}.items():
+            drafts[path] = path.with_name(f".{path.name}.draft")
+            undo.callback(drafts[path].unlink, missing_ok=True)
+            with drafts[path].open("wb") as file:
+                file.write(content.encode())
                 file.flush()
                 os.fsync(file.fileno())
         for path, draft in drafts.items():
-            if not overwrite:
-                path.touch(exist_ok=False)  # claims the name, even against another process
-                undo.callback(path.unlink)
+            if not path.exists():
+                undo.callback(path.unlink, missing_ok=True)
             draft.replace(path)
         undo.pop_all()
+
+
+def _entry(name: str, content: bytes) -> str:
+    return f"{hashlib.sha256(content).hexdigest()} {name}"
+
+
+def _ledger(folder: Path) -> list[str]:
+    path = folder / _LEDGER
+    return path.read_text(encoding="utf-8").split("\n") if path.is_file() else []
+
+
+def _is_untouched(path: Path, content: str) -> bool:
+    """For a file that the ledger lacks: whether it is this result, but for our own numbers."""
+    if path.suffix == ".html":
+        return b'<meta name="generator" content="palice-lab">' in path.read_bytes()[:500]
+    try:
+        old, new = (pd.read_csv(each, low_memory=False) for each in (path, io.StringIO(content)))
+    except ValueError:
+        return False
+    names = [name for name in new if name in old or not name.endswith("std")]
+    if list(old) != names or not old.iloc[:, 0].equals(new.iloc[:, 0]):
+        return False
+    labels = [name for name in names if name.endswith(LABEL)]
+    has_no_new_label = (old[labels].isna() | (old[labels] == new[labels])).all(axis=None)
+    return has_no_new_label and all(old[name].dtype.kind in "if" for name in names[1:])
