@@ -475,14 +475,20 @@ ax.legend(loc="lower center", ncols=3)
 show(fig, "The stated and the true error after each batch, and the range that was foretold.")
 
 # %% [markdown]
-# STOPTEXT
+# None buys much. The first doubling helps most, and after it the true error lies nearly flat on the
+# noise. For abalone, 30 well-placed labels do almost all that labels can do.
+#
+# In real work you see only the green line, and it wanders: at 30 labels it is far too low. An error
+# is a spread, and a spread is hard to estimate from a few numbers. That is why the ranges are so
+# wide, and why one low figure is no reason to stop. Wait until two batches in a row tell the same
+# story. The report of a fit draws this curve for your own table.
 #
 # ## Summary
 #
 # - Read the summary of the columns and its warnings, and choose the budget from the curve.
 # - Keep the plan and all its sheets in one folder. A row is in, pending or failed.
 # - More labels steady the fit. They do not remove the noise, so intervals stay wide.
-# - Stop when the learning curve is flat, or when the error is small enough for your purpose.
+# - Stop when the error stays level over two batches, or is safely small enough for your purpose.
 #
 # The same trip in a terminal:
 #

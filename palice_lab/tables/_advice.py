@@ -36,7 +36,7 @@ def further_range(
 def on_further(further: pd.DataFrame, where: str) -> str:
     now, (likely, low, high) = further["error"].iloc[0], further.iloc[-1]
     return (
-        f"{plural(int(further.index[-1]), 'more label')} should leave an error {where} between "
+        f"{plural(int(further.index[-1]), 'more label')} should leave the error {where} between "
         f"{rounded(low)} and {rounded(high)}. The model itself expects {rounded(likely)}, from "
         f"{rounded(now)} now. The range allows for what the labels will teach, and for today's "
         "figure being off, and holds about four times in five"

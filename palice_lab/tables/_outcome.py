@@ -255,7 +255,7 @@ class Outcome(Shown):
             leading = self.importance.head(5).items()
             yield "what matters", ", ".join(f"{name} {share:.0%}" for name, share in leading)
         if len(self.further) > 1 and self.table_error > 0:
-            where = "at the target" if self._plan.target else "of a prediction"
+            where = "at the target" if self._plan.target else "over the table"
             yield "a further batch", _advice.on_further(self.further, where)
 
     def _warnings(self) -> Iterator[str]:
