@@ -79,7 +79,8 @@ def record(options: argparse.Namespace) -> None:
 
 
 def slips_in(fit: tables.Fit) -> bool:
-    return "label weight" in fit.held_out
+    """Whether a warning doubts a label, be it with a small weight or without."""
+    return any("that the other rows predict" in warning for warning in fit.warnings)
 
 
 def clean(trial: Trial, budget: int) -> dict:

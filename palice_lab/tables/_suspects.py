@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from .._checks import Indices
+from ..pool import KernelModel
 from ._predictors import Model
 from ._sheets import Labels
 from ._words import rounded
@@ -28,7 +29,9 @@ def far_from_the_model(
     errors, is_plain = np.abs(y - held_out), labels.sides == 0
     if (len(set(rows)) < _ENOUGH_ROWS and weights.min() == 1) or not model.held_out_std.all():
         return
-    usual = model.held_out_std * 1.48 * np.median((errors / model.held_out_std)[is_plain])
+    # A median overlooks a long tail of honest errors, for which a posterior allows.
+    typical = 1.48 * np.median((errors / model.held_out_std)[is_plain])
+    usual = model.held_out_std * max(typical, 1 if isinstance(model, KernelModel) else 0)
     mended = np.abs(y[:, None] * _SLIPS - held_out[:, None]).min(axis=1)
     is_typo = (errors > _FAR_FOR_A_SLIP * usual) & (mended < np.maximum(_NEAR * usual, errors / 10))
     is_far = (is_typo | (errors > _FAR * usual)) & (errors > _MATERIAL * y.std()) & is_plain

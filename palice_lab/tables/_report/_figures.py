@@ -107,7 +107,7 @@ def _figure(picture: str, caption: str) -> str:
 def _bars(rows: Sequence[tuple[object, float, str]], caption: str) -> str:
     longest = max(size for _, size, _ in rows) or 1
     lines = "".join(
-        f'<tr><th scope="row">{escape(shortened(str(name)))}</th>'
+        f'<tr><th scope="row">{escape(shortened(str(name), 28))}</th>'
         f'<td><div class="bar" style="width:{size / longest:.1%}"></div></td><td>{text}</td></tr>'
         for name, size, text in rows
     )

@@ -1,6 +1,7 @@
 """The page. Whatever comes from the user's table is escaped, so it stays text."""
 
 import datetime
+import os
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
@@ -12,7 +13,7 @@ import numpy as np
 from ..._display import html_table
 from .._outcome import Outcome
 from .._record import Record
-from .._sheets import LABEL, plural, shortened
+from .._sheets import LABEL, plural
 from .._words import on_formula
 from . import _figures
 
@@ -87,7 +88,7 @@ def _head(plan: Record, is_fit: bool, files: Sequence[Path]) -> Iterator[tuple[s
     """What a reader of the paper alone must know."""
     candidates, folder = plan.encoding.candidates, shlex.quote(str(plan.folder))
     yield "table", f"{candidates.source}, with {plural(len(candidates.ids), 'candidate')}"
-    yield "folder", str(plan.folder)
+    yield "folder", os.path.abspath(str(plan.folder))
     yield "date", datetime.date.today().isoformat()
     if is_fit:
         read = [name for name, b in zip(plan.names, plan.batches, strict=True) if len(b.rows)]
@@ -108,7 +109,7 @@ def _rows_to_measure(plan: Record) -> str:
     candidates, rows = plan.encoding.candidates, np.sort(plan.new_rows)
     columns = [[candidates.id_name, *(candidates.ids[row] for row in rows)]]
     for column in candidates.features if len(candidates.features) <= _MOST_LISTED else []:
-        columns.append([shortened(cell) for cell in [column.name, *column.typed(rows)]])
+        columns.append([column.name, *column.typed(rows)])
     columns += [[name, *[""] * len(rows)] for name in plan.outcomes]
     return f'<div class="rows">{html_table(list(zip(*columns, strict=True)))}</div>'
 

@@ -174,8 +174,8 @@ class Table:
         if reading.doubt is not None and self._is_ambiguous(name, are_labels):
             cell = self.cells[name][reading.doubt]
             problem = (
-                f"{cell!r} could be {text(number(cell, '.'))} or {text(number(cell, ','))}. Name "
-                "the decimal mark: `read(..., decimal=',')` or `read(..., decimal='.')`."
+                f"{cell!r} could be {text(number(cell, '.'))} or {text(number(cell, ','))}. Pass "
+                "`read(..., decimal=',')` or `read(..., decimal='.')` to name the decimal mark."
             )
             raise self.error(reading.doubt, name, problem)
         return reading.values
