@@ -176,7 +176,6 @@ def _what_next(plan: Any, folder: Path, budget: int) -> str:
 
 def _fit(arguments: argparse.Namespace) -> None:
     from .. import tables
-    from ..tables._words import on_curve
 
     folder, new = arguments.folder, arguments.predict
     options = _given(arguments, "outcomes", "bounds", "trust_labels", "width", *_OF_THE_SHEET)
@@ -185,7 +184,7 @@ def _fit(arguments: argparse.Namespace) -> None:
         also = new and {f"predictions_{new.stem}.csv": fit.predict(files.read(new, "predict"))}
         written = fit.save(folder, also=also, wording=files.as_flags)
         curves = [
-            f"The error of {name!r} so far: {on_curve(outcome.learning_curve)}."
+            f"The error of {name!r} so far: {outcome.curve_in_words()}."
             for name, outcome in fit.outcomes.items()
         ]
         files.show(fit, *curves, f"Wrote {_and(written)}.")

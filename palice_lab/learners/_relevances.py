@@ -20,6 +20,13 @@ def relevances(predict: Callable[[Floats], Floats], pool: Pool) -> Floats:
     For a sum of functions of independent columns, that is its share of the variance. A category is
     shuffled as a whole, and its levels divide its share. Among more than 50 numbers and
     categories, the plane that fits the predictions best stands in for the model.
+
+    Parameters
+    ----------
+    predict : callable
+        From rows with the pool's columns to one prediction for each.
+    pool : Pool
+        The rows to average over, with their categories.
     """
     numbers, categories = split_columns(pool)
     groups = [[number] for number in numbers] + categories

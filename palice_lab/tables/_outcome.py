@@ -173,6 +173,10 @@ class Outcome(Shown):
             words["A further batch"] = f"{lines['a further batch']}."
         return words
 
+    def curve_in_words(self) -> str:
+        """The `learning_curve` on one line."""
+        return ", ".join(f"{rounded(e)} at {n:,} rows" for n, e in self.learning_curve.items())
+
     def summary(self) -> list[tuple[str, str]]:
         """The figures, as pairs of a name and a text."""
         return list(self._figures())

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterable
 
-import pandas as pd
-
 from .._checks import Floats
 
 
@@ -42,10 +40,6 @@ def on_limits(sides: Floats, has_kernel: bool) -> str:
     used = " and ".join(f"{count:,} as {side} a limit" for side, count in counts.items() if count)
     guessed = ". This method needs numbers, so the kernel learner's predictions stand in for them"
     return f"of {len(sides):,} labels, the fit uses {used}{guessed * (not has_kernel)}"
-
-
-def on_curve(errors: pd.Series) -> str:
-    return ", ".join(f"{rounded(error)} at {n:,} rows" for n, error in errors.items())
 
 
 def on_formula(own_error: float, error: float) -> str:

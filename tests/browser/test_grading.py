@@ -25,7 +25,7 @@ PATH = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     course = tmp_path_factory.mktemp("course")
-    with zipfile.ZipFile(Path(__file__).parents[1] / "release/course_folder.zip") as archive:
+    with zipfile.ZipFile(Path(__file__).parents[1] / "release/course_e96d66d.zip") as archive:
         archive.extractall(course)
     for name in ("a2_alice", "a3_p_alice", "a4_project"):
         (course / "release" / name).mkdir()  # saves the time to release them

@@ -14,7 +14,6 @@ from ..._checks import Indices
 from .._outcome import LABEL_IS, Outcome
 from .._record import Record
 from .._sheets import LABEL, Column, shortened
-from .._words import on_curve
 
 MAX_COLUMNS = 12
 _MAX_DOTS, _BINS, _NAMED = 1_500, 6, 3
@@ -61,7 +60,7 @@ def of_outcome(outcome: Outcome, id_name: str) -> Iterator[str]:
             name = shortened(f" {rows[id_name].iloc[line]}", 16)
             ax.text(predicted[line], y[line] - predicted[line], name, fontsize=8)
     curve, further = outcome.learning_curve, outcome.further
-    caption = f"The learning curve so far: the error was {on_curve(curve)}."
+    caption = f"The learning curve so far: the error was {outcome.curve_in_words()}."
     with _chart(figures, caption, "measured rows", "error at a new row") as ax:
         ax.plot(curve, "o-", color=_BLUE, label="so far")
         if len(further) > 1:
