@@ -408,16 +408,17 @@ for name, case in cases.items():
 # and rounds a little more. Both are small beside what the learner gained.
 #
 # How typical is that? Here are **stored** figures for twenty public tables, from
-# `benchmarks/kernel.py` in the project's source. They are squared errors relative to robust EISD's,
-# as a geometric mean over the tables and over budgets of 32 and 100.
+# `benchmarks/kernel.py` in the project's source. They are squared errors relative to those of
+# random rows with the Gaussian process of BoTorch, a popular library, as a geometric mean over the
+# tables and over budgets of 32 and 100.
 #
 # | tables | random rows, with the kernel learner | kernel EISD at once | in three rounds |
 # |---|--:|--:|--:|
-# | twelve that it was developed on | 0.77 | 0.66 | 0.66 |
-# | eight held out | 0.89 | 0.78 | 0.74 |
+# | twelve that it was developed on | 0.55 | 0.50 | 0.49 |
+# | eight held out | 0.69 | 0.63 | 0.59 |
 #
-# Rounds gained between nothing and 5%. Rows that are well spread serve almost any prior, so there
-# is little left for the labels to correct.
+# Rounds gained 2% and 6%. Rows that are well spread serve almost any prior, so there is little left
+# for the labels to correct.
 #
 # So if each batch costs a month, one will do. If results come back quickly, use rounds: they catch
 # a surprise, and let you stop as soon as the error is small enough. But keep the first batch large:
