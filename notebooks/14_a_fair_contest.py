@@ -350,7 +350,8 @@ for n_trials in (1, 3, 10):
 #
 # **Tune on the tables that you report.** This one is ours. Kernel EISD was developed on twelve of
 # the tables, and every choice that helped there was kept. Its rivals had no such practice. So eight
-# more tables were chosen by their kind alone, and **held out**: nothing is tuned on them.
+# more tables were chosen by their kind alone, and **held out** of the tuning. We have watched
+# their results since, so even they are no longer a blind test.
 
 # %%
 groups = {"tuning": studies.datasets.TUNING_TABLES, "held-out": studies.datasets.HELD_OUT_TABLES}
