@@ -78,7 +78,7 @@ def record(options: argparse.Namespace) -> None:
     pd.concat(found).to_csv(EARLIER, index=False, float_format="%.5g")
 
 
-def slips_in(fit: tables.Fit) -> bool:
+def doubts_a_label(fit: tables.Fit) -> bool:
     """Whether a warning doubts a label, be it with a small weight or without."""
     return any("that the other rows predict" in warning for warning in fit.warnings)
 
@@ -93,7 +93,8 @@ def clean(trial: Trial, budget: int) -> dict:
         if count >= 10
     }
     found = {"error": error, "stated": fit.table_error**2, "coverage": 100 * is_inside.mean()}
-    return found | {"slips": slips_in(fit), "levels": levels}
+    doubts = {"slips": "label weight" in fit.held_out, "doubted": doubts_a_label(fit)}
+    return found | doubts | {"levels": levels}
 
 
 def accuracy(options: argparse.Namespace) -> None:
@@ -104,12 +105,13 @@ def accuracy(options: argparse.Namespace) -> None:
         means = results.merge(earlier).groupby(["table", "labels"]).mean(numeric_only=True)
         logs = np.log(means[["error", "stated"]] / means[["earlier", "error"]].to_numpy())
         each = np.exp(logs.groupby("table").mean() * [1, 0.5])
-        each[["coverage", "slips"]] = results.groupby("table")[["coverage", "slips"]].mean()
+        each = each.join(results.groupby("table")[["coverage", "slips", "doubted"]].mean())
         print(f"\n{group.name}: over e0c27fd's squared error; stated over true error")
         print(each.to_string(float_format="{:.2f}".format))
         at_most(f"{group.name}: over e0c27fd's error", geometric_mean(each["error"]), 1.02)
         at_most(f"the worst table, {each['error'].idxmax()}", each["error"].max(), 1.25)
         at_most("clean fits in which a label is called a slip", results["slips"].mean(), 0.1)
+        at_most("the same, with warnings that change no weight", results["doubted"].mean(), 0.1)
         report_coverage(each["coverage"], results)
 
 
