@@ -403,8 +403,9 @@ print("Passive's errors are the stored ones:", np.allclose(now, then, rtol=1e-3)
 studies.rank(pd.concat([field, live[live.method == "Mine"]]))
 
 # %% [markdown]
-# The idea lands in mid-field, level with plain Kennard-Stone. But every method carries the mark °,
-# which says that it cannot be told from the best. So small a contest can prove very little.
+# The idea lands in mid-field, level with plain Kennard-Stone. But all methods except the last carry
+# the mark °, which says that they cannot be told from the best. So small a contest can prove very
+# little.
 #
 # Now it is your turn. Change the 0.9, or replace the idea, and run the two cells again. But notice
 # what you are doing as the rank improves: you are tuning on these twelve tables. When you have
