@@ -192,7 +192,7 @@ def as_bounds(bounds: Any, y: Floats) -> tuple[float, float]:
 
 
 def as_rows(values: ArrayLike, name: str, n_pool: int, *, may_repeat: bool = False) -> Indices:
-    """Distinct row positions in a pool of `n_pool` rows, as a new array. May be empty."""
+    """Row positions in a pool of `n_pool` rows, as a new array. May be empty."""
     array = np.asarray(values)
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise ValueError(

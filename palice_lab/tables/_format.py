@@ -2,13 +2,14 @@
 
 import json
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .. import pool
-from .._checks import Indices, as_count, as_numbers, as_positive, as_rows, as_weights
+from .._checks import as_count, as_numbers, as_positive, as_rows, as_weights
 from ._batches import Batch
 from ._encoding import Encoding
 from ._migration import from_version_2
@@ -128,10 +129,7 @@ def _encoding(data: dict[str, Any], candidates: Candidates) -> Encoding:
 
 
 def _batch(data: dict[str, Any], folder: Path, n_rows: int) -> Batch:
-    def positions(values: list[int]) -> Indices:
-        require(all(type(row) is int and 0 <= row < n_rows for row in values), "a row is unknown")
-        return np.array(values, np.intp)
-
+    positions = partial(as_rows, name="a batch", n_pool=n_rows, may_repeat=True)
     outcomes = stored_texts(data["copy"]["outcomes"], "outcomes")
     rows = positions(data["copy"]["rows"])
     labels = np.array(data["copy"]["labels"], float).reshape(len(rows), len(outcomes), 3)

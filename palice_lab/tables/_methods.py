@@ -63,15 +63,19 @@ def steering(plan: Record) -> Steering:
 
 
 def choose(
-    plan: Record, budget: int, models: Steering, rng: np.random.Generator, **rows: Indices
+    plan: Record,
+    budget: int,
+    models: Steering,
+    rng: np.random.Generator,
+    measured: Indices,
+    unavailable: Indices,
 ) -> tuple[Indices, Floats]:
-    """`budget` further rows, and their weights. By default the plan's own rows count as measured.
+    """`budget` further rows, and their weights.
 
-    That holds for its pending rows too: the doubt that a row removes does not depend on its label.
+    Pending rows may count as `measured`: the doubt that a row removes does not depend on its label.
     """
     encoding, traits = plan.encoding, pool.METHODS[plan.method]
-    measured = rows.get("measured", plan.rows)
-    options: dict[str, Any] = {"unavailable": rows.get("unavailable", plan.unavailable), "rng": rng}
+    options: dict[str, Any] = {"unavailable": unavailable, "rng": rng}
     if plan.target:
         options["target"] = plan.target.x
     with (
@@ -80,13 +84,11 @@ def choose(
     ):
         if traits.reports_progress:
             options["progress"] = bar.update
-        inputs: tuple = (
-            encoding.x,
-            Polynomial(0),
-        )  # for a mean, every row has the same probability
-        if plan.goal != MEAN:
-            inputs = (encoding.pool, encoding.pool.basis)
-        method, taken = partial(traits.function, *inputs, **options), measured
+        if plan.goal == MEAN:  # every row has the same probability
+            method = partial(traits.function, encoding.x, Polynomial(0), **options)
+        else:
+            method = partial(traits.function, encoding.pool, encoding.pool.basis, **options)
+        taken = measured
         steers = [{"labels": model} for model in models if traits.uses_labels] or [{}]
         # Each outcome in turn chooses an equal part, knowing the rows that the others chose.
         parts = np.array_split(range(budget), len(steers))[:budget]
@@ -112,7 +114,7 @@ def with_replicates(
         if len(fewest) > left:  # kernel EISD takes any budget
             setting = replace(plan, method=KERNEL, goal=PREDICT)
             measured = np.setdiff1d(others, plan.unavailable)
-            fewest = choose(setting, left, models, rng, measured=measured)[0]
+            fewest = choose(setting, left, models, rng, measured, plan.unavailable)[0]
         rows += fewest.tolist()
         runs[fewest] += 1
     return np.array(rows)

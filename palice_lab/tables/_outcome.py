@@ -198,7 +198,7 @@ class Outcome(Shown):
     def _sample(self) -> Indices:
         return fixed_sample(np.arange(len(self._plan.encoding.x)), _SAMPLE_ROWS)
 
-    @property
+    @cached_property
     def _batch_of(self) -> Indices:
         """For each label."""
         tally = self._plan.tally
@@ -361,7 +361,9 @@ def lines_of(outcome: Outcome) -> Iterator[tuple[str, str]]:
     """The figures, the coefficients, and then what to beware of."""
     plan = outcome._plan
     yield from outcome.summary()
-    meaning = _words.on_formula(outcome.formula_error, outcome.table_error) * plan.has_kernel
+    meaning = ""
+    if plan.has_kernel:
+        meaning = _words.on_formula(outcome.formula_error, outcome.table_error)
     if not plan.encoding.has_short_formula:
         count = plan.encoding.n_functions
         yield "coefficients", f"{count:,}, saved in coefficients.csv{meaning and ', '}{meaning}"

@@ -62,8 +62,7 @@ class Plan(Shown):
         The index holds each row's position among the candidates, counted from 0.
         """
         record = self._record
-        blank = (*record.outcomes, *record.error_columns)
-        return sheet_frame(record.encoding.candidates, np.sort(record.new_rows), blank)
+        return sheet_frame(record.encoding.candidates, np.sort(record.new_rows), record.to_fill)
 
     @property
     def sheets(self) -> list[Path]:
@@ -138,8 +137,8 @@ def save(
             sheet = _sheet_path(folder, number)
             if is_free(sheet) and is_free(sheet.with_suffix(".xlsx")):
                 break
-        rows, blank = record.new_rows, (*record.outcomes, *record.error_columns)
-        files[sheet] = sheet_csv(record.encoding.candidates, np.sort(rows), blank)
+        rows = record.new_rows
+        files[sheet] = sheet_csv(record.encoding.candidates, np.sort(rows), record.to_fill)
         batches = (*record.batches[:-1], Batch(rows, sheet=sheet))
         record = replace(record, batches=batches, n_sheets=number)
     results = {"report.html": page(record, spell=wording)}
@@ -174,7 +173,11 @@ def load(folder: str | os.PathLike, *, read: Callable[..., Table] = read) -> Pla
     read : callable, optional
         Opens its sheets, when they are needed: `functools.partial(tables.read, decimal=",")`.
     """
+    return plan_of(replace(_format.read(saved_plan(folder)), read=read))
+
+
+def saved_plan(folder: str | os.PathLike) -> Path:
     path = Path(folder, _PLAN_FILE)
     if not path.is_file():
         raise FileNotFoundError(f"There is no {path}. Name the folder in which the plan was saved.")
-    return plan_of(replace(_format.read(path), read=read))
+    return path

@@ -14,7 +14,7 @@ from . import _gain, _limits, _methods
 from ._batches import Batch, distinct, no_rows
 from ._collect import collect, with_corrections
 from ._encoding import Encoding
-from ._plan import Plan, load, plan_of, save
+from ._plan import Plan, load, plan_of, save, saved_plan
 from ._record import MEAN, PREDICT, Record
 from ._sheets import (
     Measurements,
@@ -188,8 +188,7 @@ def next_batch(
     ...     next_batch(folder, 2).sheets[-1].name
     'to_label_2.csv'
     """
-    load(folder)  # so that a mistyped name makes no folder
-    with lock(Path(folder)):
+    with lock(saved_plan(folder).parent):  # checked first, so that a mistyped name makes no folder
         earlier = load(folder, read=read)
         if _methods.can_add(earlier.method) and options.get("goal") in (None, PREDICT):
             options["method"] = options.get("method") or earlier.method
@@ -334,7 +333,9 @@ def _with_batch(setting: Record, budget: int, replicates: bool, rng: np.random.G
     if budget > len(setting.open_rows):
         rows, weights = _methods.with_replicates(setting, budget, models, rng), np.ones(budget)
     else:
-        rows, weights = _methods.choose(setting, budget, models, rng)
+        rows, weights = _methods.choose(
+            setting, budget, models, rng, setting.rows, setting.unavailable
+        )
     variance, random_variance = _gain.variances(setting, rows, weights, models)
     by_row = dict(zip(rows.tolist(), weights.tolist(), strict=True))
     if setting.goal == MEAN:  # all the drawn batches together are one draw

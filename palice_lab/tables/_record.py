@@ -48,6 +48,11 @@ class Record:
     def new_rows(self) -> Indices:
         return self.batches[-1].rows if len(self.batches) > 1 else no_rows()
 
+    @property
+    def to_fill(self) -> tuple[str, ...]:
+        """The empty columns of a sheet."""
+        return (*self.outcomes, *self.error_columns)
+
     @cached_property
     def tally(self) -> Tally:
         return Tally.of(self.batches, self.names, self.outcomes, self.encoding.candidates.ids)
@@ -64,7 +69,7 @@ class Record:
         tally = self.tally
         return np.setdiff1d(tally.failed, distinct(tally.measurements.rows, *tally.pending))
 
-    @property
+    @cached_property
     def rows(self) -> Indices:
         """Each row that was asked for and is not given up, once."""
         rows = distinct(*(batch.rows for batch in self.batches))
@@ -79,8 +84,9 @@ class Record:
     @property
     def open_rows(self) -> Indices:
         """Those that no batch has asked for."""
-        every = np.arange(len(self.encoding.candidates.ids))
-        return np.setdiff1d(every, np.append(self.rows, self.unavailable))
+        is_open = np.ones(len(self.encoding.candidates.ids), dtype=bool)
+        is_open[self.rows] = is_open[self.unavailable] = False
+        return np.flatnonzero(is_open)
 
     @property
     def has_kernel(self) -> bool:

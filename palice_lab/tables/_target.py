@@ -25,9 +25,10 @@ class Target:
 
     @classmethod
     def of_table(cls, encoding: Encoding, table: Source) -> "Target":
-        table = as_table(table, "target").visible()[0]
+        whole = as_table(table, "target")
+        table = whole.visible()[0]
         values, warnings = encoding.candidates.read(table)
-        warnings += table.notes[-1:] if table.hidden_rows else ()
+        warnings += table.notes[len(whole.notes) :]  # the note on hidden rows, if there are any
         return cls(f"from {table.source}", values, encoding.inputs(values, table), tuple(warnings))
 
 

@@ -96,7 +96,8 @@ def test_a_saved_plan_opens_whole(tmp_path, folder):
         "batch_warnings": earlier[-1]["warnings"],
     }
     assert {name: (new | moved)[name] for name in old} == old
-    before, after = (pd.read_csv(f / "to_label.csv", dtype={0: str}) for f in (folder, tmp_path))
+    as_text = {0: str} if folder == VERSION_2 / "top_up" else str  # its filled sheet has 1.0 for 1
+    before, after = (pd.read_csv(f / "to_label.csv", dtype=as_text) for f in (folder, tmp_path))
     blank = new["outcomes"]
     pd.testing.assert_frame_equal(before.drop(columns=blank), after.drop(columns=blank))
 

@@ -132,12 +132,12 @@ def test_a_label_that_could_be_a_thousand_times_larger_is_asked_about(tmp_path, 
     sheet(label=["1,608", *[others] * 9]).to_csv(path := tmp_path / "sheet.csv", index=False)
     with pytest.raises(ValueError, match=r"row 2, column 'label': '1,608' could be 1608 or 1\.608"):
         joined(tables.read(path))
-    assert joined(tables.read(path, decimal=".")).measurements.values[0] == 1608
+    assert joined(tables.read(path, decimal=".")).measurements.of("label").y[0] == 1608
 
 
 def test_labels_that_show_their_own_decimal_mark():
-    assert joined(sheet(label=["1,608", *["1,5"] * 9])).measurements.values[0] == 1.608
-    assert joined(sheet(label=["1,608", *["1,200.5"] * 9])).measurements.values[0] == 1608
+    assert joined(sheet(label=["1,608", *["1,5"] * 9])).measurements.of("label").y[0] == 1.608
+    assert joined(sheet(label=["1,608", *["1,200.5"] * 9])).measurements.of("label").y[0] == 1608
 
 
 @pytest.mark.parametrize("label", [-999, -1, 9999, 16.08, 1608])
@@ -167,6 +167,23 @@ def test_replicates_need_only_the_id():
     assert rows.tolist() == [*ROWS, 4, 0]
     assert labels.tolist() == [*LABELS, 1.25, 1.5]
     assert filled.warnings == ()
+
+
+def test_labels_reach_the_learner_in_the_plans_order_whatever_the_sheets():
+    plan = tables.plan(TABLE, 10, id="pot", method="passive", rng=0)
+    rows, filled = plan._record.new_rows, plan.to_label.assign(label=LABELS)
+    again = filled.loc[rows[[1, 0]]].assign(label=[1.25, 1.5])
+    fit = tables.fit(plan, pd.concat([filled[::-1], again]))
+    found, first = fit._plan.tally.measurements.of("label"), filled["label"][rows].tolist()
+    assert found.rows.tolist() == [rows[0], rows[0], rows[1], rows[1], *rows[2:]]
+    assert found.y.tolist() == [first[0], 1.5, first[1], 1.25, *first[2:]]
+
+
+def test_a_gap_in_one_outcome_is_named_by_its_id():
+    plan = tables.plan(TABLE, 10, id="pot", method="passive", rng=0)
+    filled = plan.to_label.assign(height=LABELS, mass=[None, *LABELS[1:]])
+    named = [text for text in tables.fit(plan, filled).warnings if "No label for" in text]
+    assert [text.split(". ")[0] for text in named] == [f"mass: No label for {filled.iloc[0, 0]!r}"]
 
 
 def test_an_earlier_label_counts_once_and_another_value_is_not_guessed_at():

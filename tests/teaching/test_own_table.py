@@ -94,9 +94,10 @@ def test_labels_typed_into_the_tables_own_column_count(run, budget):
 def test_other_settings_leave_a_saved_plan_as_it_is_and_say_so(run):
     run()
     measure()
-    before = Path("my-plan/plan.json").read_text()
+    files = [Path("my-plan/plan.json"), Path("my-plan/to_label.csv")]
+    before = [path.read_text() for path in files]
     assert "set another `folder`" in run(budget=8, table=TABLE.assign(clay=TABLE.clay + 1))["said"]
-    assert Path("my-plan/plan.json").read_text() == before
+    assert [path.read_text() for path in files] == before
 
 
 def test_stepping_past_an_error_saves_no_earlier_plan(run):

@@ -67,10 +67,6 @@ class Measurements:
                 labels[:, place] = self.labels[:, self.outcomes.index(name)]
         return labels
 
-    @property
-    def values(self) -> Floats:
-        return self.labels[..., VALUE]
-
     def of(self, outcome: str) -> Labels:
         """Without its gaps."""
         every = Labels(self.rows, *self.labels[:, self.outcomes.index(outcome)].T)

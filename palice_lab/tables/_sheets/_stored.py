@@ -64,9 +64,10 @@ def _column(data: dict[str, Any], n_rows: int) -> Column:
     if kind == "unused":
         values = np.array(stored_texts(data["values"], name), dtype=object)
     else:
-        values = np.array(as_numbers(numbers(cells, decimal), name) if decimal else data["values"])
-        values = values.astype(float)
-        require(len(set(values[np.isfinite(values)])) > 1, f"{name} never varies")
+        stored = as_numbers(numbers(cells, decimal), name) if decimal else data["values"]
+        values = np.array(stored, float)  # a null is a gap
+        filled = as_numbers(values[~np.isnan(values)], name)
+        require(len(filled) and np.ptp(filled) > 0, f"{name} never varies")
     require(values.shape == (n_rows,), f"{name} does not have a value for each ID")
     if kind == "category":
         require(np.isin(values, range(len(categories))).all(), f"{name} has an unknown category")
