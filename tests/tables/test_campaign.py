@@ -141,6 +141,18 @@ def test_a_sheet_that_was_saved_as_a_workbook_is_read(folder):
         tables.fit(folder)
 
 
+@pytest.mark.parametrize("unit", [1e-12, 1, 1e9])
+def test_a_correction_in_the_workbook_alone_is_noticed_in_any_unit(folder, unit):
+    sheet = pd.read_csv(folder / "to_label.csv").assign(label=lambda rows: truth(rows) * unit)
+    sheet.to_csv(folder / "to_label.csv", index=False)
+    sheet.to_excel(folder / "to_label.xlsx", index=False)
+    assert len(labels_of(folder)) == 12
+    sheet.loc[0, "label"] *= 1.001
+    sheet.to_excel(folder / "to_label.xlsx", index=False)
+    with pytest.raises(ValueError, match="each hold entries that the other lacks"):
+        tables.fit(folder)
+
+
 def test_a_sheet_under_another_name_is_mentioned(folder):
     fill(folder / "to_label.csv", slice(8))
     shutil.copy(folder / "to_label.csv", folder / "to_label (1).csv")

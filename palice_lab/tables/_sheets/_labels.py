@@ -67,7 +67,7 @@ def entries(candidates: Candidates, outcomes: Sequence[str], sheet: Table) -> se
     """What the user has typed into the sheet, whatever program saved it."""
     ids = sheet.texts(name) if (name := sheet.get(candidates.id_name)) else []
     return {
-        (loose(word), key(name), round(any_number(cell), 9) if is_number(cell) else text(cell))
+        (loose(word), key(name), f"{any_number(cell):.12g}" if is_number(cell) else text(cell))
         for name in _users_columns(candidates, outcomes, sheet)
         for word, cell in zip(ids, sheet.cells[name], strict=False)
         if cell != ""
