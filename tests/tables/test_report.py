@@ -7,6 +7,7 @@ from itertools import dropwhile, takewhile
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.axes import Axes
 
 from palice_lab import tables
 
@@ -96,6 +97,17 @@ def test_tables_of_any_width_and_constant_labels_have_a_report(n_numbers, tmp_pa
     report = Report(tmp_path)
     assert len(report.dots("labels")) == len(report.dots("residuals")) == 12
     assert "nan" not in str(report.elements)
+
+
+def test_the_map_of_a_sorted_table_shows_its_direction_of_most_spread(tmp_path, monkeypatch):
+    dose = np.repeat([0.0, -1.0, 1.0], 500)  # the first rows alone show no spread in it
+    heat = np.random.default_rng(0).normal(size=1500)
+    drawn = {}
+    monkeypatch.setattr(Axes, "plot", lambda ax, x, *_, label, **style: drawn.update({label: x}))
+    table = pd.DataFrame({"dose": dose, "salt": 2 * dose, "heat": heat})
+    tables.plan(table, 10, method="passive", rng=0).save(tmp_path)
+    largest = np.linalg.eigvalsh(table.corr())[-1]
+    assert drawn["candidates"].var() == pytest.approx(largest, rel=0.02)
 
 
 def test_a_report_stands_alone_on_paper(tmp_path):

@@ -120,7 +120,7 @@ def _map(plan: Record, marked: dict[str, Indices]) -> list[str]:
     if len(encoding.numeric) == 2:
         axes, names = np.eye(2), [f"{column.name}, standardized" for column in encoding.numeric]
     else:
-        axes = np.linalg.svd(numbers[shown][:300], full_matrices=False)[2][:2]
+        axes = np.linalg.svd(numbers[_spaced(len(numbers), 300)], full_matrices=False)[2][:2]
         names = ["first principal axis", "second principal axis"]
     layers = {"candidates": numbers[shown], "target": target}
     layers |= {name: numbers[rows] for name, rows in marked.items()}
