@@ -59,8 +59,11 @@ def free_path(path: Path, content: str) -> Path:
 
 
 def write(folder: Path, files: Mapping[Path, str]) -> None:
-    """Write drafts, and rename them in this order. If a step fails, no new file is left."""
-    with lock(folder), ExitStack() as undo:
+    """Write drafts, and rename them in this order. If a step fails, no new file is left.
+
+    The caller holds the folder's `lock`, from the moment at which it chose these paths.
+    """
+    with ExitStack() as undo:
         entries = {_entry(path.name, content.encode()) for path, content in files.items()}
         ledger = "\n".join(sorted(entries.union(_ledger(folder))))
         drafts = {}
