@@ -5,7 +5,7 @@ from pathlib import Path
 
 _DEFAULT_FOLDER = "palice-lessons"
 _SITE_MODULES = ["myst_nb", "sphinx_book_theme", "numpydoc", "jupyter_server_mathjax", "jupytext"]
-_SITE_MODULES += ["sphinx_copybutton"]
+_SITE_MODULES += ["sphinx_codeautolink", "sphinx_copybutton"]
 
 
 def register(commands: argparse._SubParsersAction) -> None:

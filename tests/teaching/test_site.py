@@ -140,7 +140,9 @@ def test_drawing_code_is_folded_and_a_blank_exercise_gets_no_verdict(project):
 
 
 def test_names_lead_to_their_docstrings(project):
-    links = {a.text: a["href"] for a in read(project / "site/42_late.html")("a", "api-link")}
+    page = read(project / "site/42_late.html").article
+    links = {a.text: a["href"] for a in page.select("a[href*='html#palice_lab.']")}
+    assert links.pop("method") == links["pool.passive"]  # a variable leads to what it holds
     assert set(links) == {"pool.palice", "design.fit", "pool.passive", "Slider", "check", "explore"}
     assert links["pool.passive"] == "reference/pool.html#palice_lab.pool.passive"
     for page, _, anchor in (link.partition("#") for link in links.values()):

@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterable
+from copy import deepcopy
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,12 @@ from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
+from . import _reference
 from ._exercises import install_runtime
 from ._figures import PICTURES
 from ._front import COURSE, Lesson, index_page, questions_page
 from ._pages import doc_page, lesson_page
 from ._publishing import MARK, publish
-from ._reference import Reference
 
 # Of MathJax 2.7, as jupyter-server-mathjax ships it.
 _UNUSED_PARTS = shutil.ignore_patterns("a11y", "localization", "SVG")
@@ -44,7 +45,8 @@ _SETTINGS = {
     "extensions": [
         "myst_nb",
         "sphinx.ext.mathjax",
-        "sphinx.ext.autodoc",
+        "sphinx.ext.autosummary",
+        "sphinx_codeautolink",
         "numpydoc",
         "sphinx_copybutton",
     ],
@@ -62,13 +64,9 @@ _SETTINGS = {
     "mathjax_path": "mathjax/MathJax.js?config=TeX-AMS-MML_HTMLorMML-full",
     "mathjax2_config": _MATHJAX,
     "default_role": "literal",
-    "add_module_names": False,
-    "autodoc_typehints": "none",
-    "autodoc_member_order": "bysource",
-    "numpydoc_show_class_members": False,
-    "toc_object_entries_show_parents": "hide",
     "html_theme": "sphinx_book_theme",
     "html_title": COURSE,
+    "html_static_path": [str(Path(__file__).with_name("static"))],
     "html_css_files": ["book.css"],
     "html_js_files": [(name, {"defer": "defer"}) for name in ("book.js", "exercises.js")],
     "html_copy_source": False,
@@ -94,7 +92,6 @@ class Site:
         self._repository = repository
         self._lessons: list[Lesson] = []
         self._parts: dict[str, list[str]] = {"Guides": [], "Reference": []}
-        self._reference: Reference | None = None
 
     def add_lesson(
         self, name: str, notebook: NotebookNode, stored: NotebookNode, drawn: Path | None = None
@@ -128,9 +125,7 @@ class Site:
             install_runtime(cache, self._built / "_static" / "runtime")
 
     def add_reference(self) -> None:
-        self._reference = Reference()
-        for name in sorted(self._reference.pages, key=lambda n: (n != "reference/palice_lab", n)):
-            self._add("Reference", name, ".rst", self._reference.pages[name])
+        self._add("Reference", "reference/index", ".rst", _reference.CONTENTS)
 
     def _add(self, part: str, name: str, suffix: str, text: str) -> None:
         path = self._source / f"{name}{suffix}"
@@ -143,16 +138,14 @@ class Site:
             self._add("Guides", "questions", ".md", questions)
         index = index_page(self._lessons, self._parts, self._repository)
         (self._source / "index.md").write_text(index, encoding="utf-8")
-        settings = _SETTINGS | {
-            "html_static_path": [str(Path(__file__).with_name("static"))],
-            "autodoc_mock_imports": sorted(self._reference.missing) if self._reference else [],
-        }
+        settings = deepcopy(_SETTINGS | _reference.SETTINGS)  # extensions add to the lists
         doctrees = self._source.with_name("doctrees")
         with patch_docutils(), docutils_namespace():
             sphinx = Sphinx(
                 self._source, None, self._built, doctrees, "html", settings, None, sys.stderr
             )
-            sphinx.connect("html-page-context", self._finish_page)
+            sphinx.connect("doctree-read", _reference.link_prose)
+            sphinx.connect("html-page-context", _mark_page)
             sphinx.build()
         static = self._built / "_static"
         for path in [*static.glob("*.html"), *static.rglob("*.map")]:  # of the theme's developers
@@ -163,7 +156,6 @@ class Site:
         publish(self._built, folder)
         return folder / "index.html"
 
-    def _finish_page(self, app: Sphinx, name: str, template: str, context: Any, tree: Any) -> None:
-        context["metatags"] = context.get("metatags", "") + MARK
-        if self._reference and "body" in context:
-            context["body"] = self._reference.link_names(context["body"], name)
+
+def _mark_page(app: Sphinx, name: str, template: str, context: Any, tree: Any) -> None:
+    context["metatags"] = context.get("metatags", "") + MARK
