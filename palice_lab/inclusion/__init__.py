@@ -4,12 +4,14 @@ Each function takes the resampling bias b, shape (N,), of which only the ratios 
 number of rows that `sampling.draw` takes. It returns one value per row; they sum to `n_train`.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import Floats, Seed, as_count, as_log_bias
+from .._checks import Floats, Seed, as_choice, as_count, as_log_bias
 from . import _estimates, _exact
-from ._weighting import Weighting  # noqa: F401 - for the pool methods
 
 __all__ = ["approximate", "exact", "monte_carlo", "proportional"]
 
@@ -69,12 +71,8 @@ def monte_carlo(
     >>> monte_carlo([1, 1, 2], 2, rng=0).round(1)
     array([0.6, 0.6, 0.8])
     """
-    return _estimates.monte_carlo(
-        as_log_bias(bias, n_train),
-        n_train,
-        as_count(n_repeats, "n_repeats"),
-        np.random.default_rng(rng),
-    )
+    log_bias, n_repeats = as_log_bias(bias, n_train), as_count(n_repeats, "n_repeats")
+    return _estimates.monte_carlo(log_bias, n_train, n_repeats, np.random.default_rng(rng))
 
 
 def proportional(bias: ArrayLike, n_train: int) -> Floats:
@@ -92,3 +90,24 @@ def proportional(bias: ArrayLike, n_train: int) -> Floats:
     array([0.25, 0.25, 1.5 ])
     """
     return _estimates.proportional(as_log_bias(bias, n_train), n_train)
+
+
+class Weighting:
+    """One of the four, by name, for a pool method. `probabilities` takes log b and the budget."""
+
+    def __init__(self, inclusion: str, n_repeats: int, rng: np.random.Generator) -> None:
+        n_repeats = as_count(n_repeats, "n_repeats")
+        # A stream of its own, so that the simulation does not change which rows are drawn.
+        simulation = np.random.default_rng(rng.integers(2**63))
+        ways: dict[str, Callable[[Floats, int], Floats]] = {
+            "exact": _exact.exact,
+            "approximate": _estimates.approximate,
+            "monte_carlo": partial(_estimates.monte_carlo, n_repeats=n_repeats, rng=simulation),
+            "proportional": _estimates.proportional,
+        }
+        self.probabilities = ways[as_choice(inclusion, "inclusion", ways)]
+        self._floor = 1 / n_repeats if inclusion == "monte_carlo" else np.finfo(float).tiny
+
+    def weights(self, pi: Floats) -> Floats:
+        """1/π, kept finite."""
+        return 1 / np.maximum(pi, self._floor)

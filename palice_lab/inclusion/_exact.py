@@ -9,8 +9,6 @@ The trapezoid rule in log s does the integrals, and f_i is read off the generati
 G(z) = Π (q_j + p_j z) of the number of rings, at roots of unity.
 """
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 from scipy.optimize import brentq
 
@@ -28,24 +26,6 @@ _CONVERGED_FOR_MANY, _CONVERGED_FOR_FEW = 1e-6, 1e-8
 _BLOCK_VALUES = 7_500  # so that the allocator reuses its memory
 
 
-@dataclass(frozen=True)
-class _Clocks:
-    """Rates b, each standing for `counts` rows."""
-
-    rates: Floats
-    counts: Floats
-
-    @classmethod
-    def of(cls, panels: Panels) -> "_Clocks":
-        log_rates, counts = panels.stand_ins()
-        return cls(np.exp(log_rates), counts)
-
-    def rings(self, log_time: Floats | float) -> tuple[Floats, Floats]:
-        """The mean and the variance of the number of clocks that have rung."""
-        p = -np.expm1(-np.multiply.outer(np.exp(log_time), self.rates))
-        return p @ self.counts, np.maximum((p * (1 - p)) @ self.counts, 1e-100)
-
-
 def exact(log_bias: Floats, n_train: int) -> Floats:
     drawable = np.isfinite(log_bias)
     if not drawable.all():
@@ -58,14 +38,13 @@ def exact(log_bias: Floats, n_train: int) -> Floats:
         return proportional(log_bias, n_train)
 
     log_bias = relative_to_nth(log_bias, n_train)
-    panels = Panels.of(np.clip(log_bias, -LOG_RATIO_LIMIT, LOG_RATIO_LIMIT))
-    clocks = _Clocks.of(panels)
+    clocks = Panels(np.clip(log_bias, -LOG_RATIO_LIMIT, LOG_RATIO_LIMIT))
     first, last = _window(clocks, n_train, len(log_bias))
     tolerance = _CONVERGED_FOR_MANY
-    if clocks.rings(np.linspace(first, last, _FIRST_STEPS + 1))[1].min() <= 20:  # few are in doubt
-        panels, tolerance = _expand_near_poles(panels, first, last), _CONVERGED_FOR_FEW
-        clocks = _Clocks.of(panels)
-    pi = panels.at_rows(_integrate(clocks, n_train, first, last, tolerance))
+    if _rings(clocks, np.linspace(first, last, _FIRST_STEPS + 1))[1].min() <= 20:  # few in doubt
+        _expand_near_poles(clocks, first, last)
+        tolerance = _CONVERGED_FOR_FEW
+    pi = clocks.at_rows(_integrate(clocks, n_train, first, last, tolerance))
     # Below the limit, π is proportional to b.
     pi *= np.exp(np.minimum(log_bias + LOG_RATIO_LIMIT, 0))
     if not abs(pi.sum() - n_train) <= 1e-9 * n_train:
@@ -73,12 +52,18 @@ def exact(log_bias: Floats, n_train: int) -> Floats:
     return np.minimum(pi, 1)
 
 
-def _window(clocks: _Clocks, n_train: int, n_pool: int) -> tuple[float, float]:
+def _rings(clocks: Panels, log_time: Floats | float) -> tuple[Floats, Floats]:
+    """The mean and the variance of the number of clocks that have rung."""
+    p = -np.expm1(-np.multiply.outer(np.exp(log_time), clocks.rates))
+    return p @ clocks.counts, np.maximum((p * (1 - p)) @ clocks.counts, 1e-100)
+
+
+def _window(clocks: Panels, n_train: int, n_pool: int) -> tuple[float, float]:
     """The span of log s outside which the integrands are negligible."""
 
     def surprise(log_time: float, side: int) -> float:
         """Positive where Bennett's inequality rules out n rings, from this side."""
-        mean, variance = clocks.rings(log_time)
+        mean, variance = _rings(clocks, log_time)
         gap = side * (mean - n_train)
         exponent = (variance + abs(gap)) * np.log1p(abs(gap) / variance) - abs(gap)
         return float(np.sign(gap) * np.sqrt(np.maximum(exponent, 0)) - np.sqrt(_NEGLIGIBLE))
@@ -94,7 +79,7 @@ def _window(clocks: _Clocks, n_train: int, n_pool: int) -> tuple[float, float]:
     return first, last
 
 
-def _expand_near_poles(panels: Panels, first: float, last: float) -> Panels:
+def _expand_near_poles(panels: Panels, first: float, last: float) -> None:
     """Undo the compression where it would be inexact.
 
     q + p z vanishes at z = -1 and b s = log 2, so nothing is smooth in b there. That matters only
@@ -103,12 +88,10 @@ def _expand_near_poles(panels: Panels, first: float, last: float) -> Panels:
     """
     pole = np.log(np.log(2))
     is_near = (pole - last - 2 < panels.starts) & (panels.starts < pole - first + 1)
-    return replace(panels, is_compressed=panels.is_compressed & ~(is_near & (panels.sizes <= 150)))
+    panels.compress(panels.is_compressed & ~(is_near & (panels.sizes <= 150)))
 
 
-def _integrate(
-    clocks: _Clocks, n_train: int, first: float, last: float, tolerance: float
-) -> Floats:
+def _integrate(clocks: Panels, n_train: int, first: float, last: float, tolerance: float) -> Floats:
     """π of each clock, by the trapezoid rule with its step halved until the result settles."""
     n_steps = max(_FIRST_STEPS // 2, int((last - first) / (2 * _LONGEST_STEP)) + 1)
     step = (last - first) / n_steps
@@ -126,7 +109,7 @@ def _integrate(
     raise _failure("the integral did not settle")
 
 
-def _integrand_sums(clocks: _Clocks, n_train: int, log_times: Floats) -> Floats:
+def _integrand_sums(clocks: Panels, n_train: int, log_times: Floats) -> Floats:
     """Σ p_i s f_i and Σ q_i s f_i over the times s, shape (2, clocks).
 
     With g_j = q_j + p_j z and r_j = b_j s q_j, s f_i is the coefficient of z^(n-1) in
@@ -135,7 +118,7 @@ def _integrand_sums(clocks: _Clocks, n_train: int, log_times: Floats) -> Floats:
     exposure = np.multiply.outer(np.exp(log_times), clocks.rates)
     p, q = -np.expm1(-exposure), np.exp(-exposure)
     r = exposure * q
-    angles, shares, n_kept = _roots_of_unity(*clocks.rings(log_times), n_train)
+    angles, shares, n_kept = _roots_of_unity(*_rings(clocks, log_times), n_train)
 
     density = np.empty(p.shape)
     block = max(1, _BLOCK_VALUES // angles.shape[1] // len(clocks.rates))
@@ -157,9 +140,7 @@ def _generating_function(
     fall = 2 * np.sin(angles / 2)[:, :, None] ** 2  # 1 - cos, without its cancellation
     real, imaginary = 1 - fall * p[:, None], np.sin(angles)[:, :, None] * p[:, None]
     change = fall * (-2 * p * q)[:, None]  # |g|² - 1
-    with np.errstate(divide="ignore"):
-        phase = np.arctan(imaginary / real)  # faster than arctan2
-    np.add(phase, np.pi, out=phase, where=real < 0)
+    phase = np.arctan2(imaginary, real)
     inverse, scale = np.empty(real.shape, complex), 1 / (1 + change)
     inverse.real, inverse.imag = real * scale, -imaginary * scale
     return np.log1p(change) @ counts / 2 + 1j * (phase @ counts), inverse

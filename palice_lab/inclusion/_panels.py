@@ -6,13 +6,12 @@ interpolated back to the rows.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
 
-from .._checks import Floats, Indices
+from .._checks import Floats
 
 ORDER = 18
 _NODES = chebyshev.chebpts1(ORDER)
@@ -20,20 +19,14 @@ _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, ORDER - 1))
 _BLOCK_ROWS = 1 << 12
 
 
-@dataclass(frozen=True)
 class Panels:
-    """Panel k holds the rows whose log b lies in [starts[k], starts[k] + 1)."""
+    """Panel k holds the `sizes[k]` rows whose log b lies in [starts[k], starts[k] + 1).
 
-    log_bias: Floats
-    panel_of_row: Indices
-    starts: Floats
-    sizes: Indices
-    node_counts: Floats  # how many rows each node stands for, shape (panels, ORDER)
-    is_compressed: NDArray[np.bool_]
+    The stand-ins are the nodes and then the other rows. Each has its b in `rates`, and in `counts`
+    the number of rows that it counts for.
+    """
 
-    @classmethod
-    def of(cls, log_bias: Floats) -> "Panels":
-        """Compressed wherever that saves work."""
+    def __init__(self, log_bias: Floats) -> None:
         lowest = np.floor(log_bias.min())
         panel_of_row = (np.floor(log_bias) - lowest).astype(np.intp)
         sizes = np.bincount(panel_of_row)
@@ -41,30 +34,30 @@ class Panels:
         for rows, x in _unit_blocks(log_bias):
             polynomials = chebyshev.chebvander(x, ORDER - 1).T
             moments += [np.bincount(panel_of_row[rows], t, len(sizes)) for t in polynomials]
-        starts, node_counts = lowest + np.arange(len(sizes)), moments.T @ _TO_COEFFICIENTS
-        return cls(log_bias, panel_of_row, starts, sizes, node_counts, sizes > ORDER)
+        self.starts, self.sizes = lowest + np.arange(len(sizes)), sizes
+        self._log_bias, self._panel_of_row = log_bias, panel_of_row
+        self._node_counts = moments.T @ _TO_COEFFICIENTS  # shape (panels, ORDER)
+        self.compress(sizes > ORDER)  # wherever that saves work
 
-    def stand_ins(self) -> tuple[Floats, Floats]:
-        """The log b of the nodes and then of the other rows, and how many rows each counts for."""
-        nodes = np.add.outer(self.starts[self.is_compressed], (_NODES + 1) / 2)
-        singles = self.log_bias[self._is_single()]
-        counts = self.node_counts[self.is_compressed]
-        return np.append(nodes, singles), np.append(counts, np.ones(len(singles)))
+    def compress(self, is_compressed: NDArray[np.bool_]) -> None:
+        """Let nodes stand in for the rows of these panels, and of no others."""
+        self.is_compressed, self._is_single = is_compressed, ~is_compressed[self._panel_of_row]
+        nodes = np.add.outer(self.starts[is_compressed], (_NODES + 1) / 2)
+        singles = self._log_bias[self._is_single]
+        self.rates = np.exp(np.append(nodes, singles))
+        self.counts = np.append(self._node_counts[is_compressed], np.ones(len(singles)))
 
     def at_rows(self, values: Floats) -> Floats:
         """Carry values from the stand-ins to the rows."""
         at_nodes, at_singles = np.split(values, [ORDER * self.is_compressed.sum()])
         coefficients = np.zeros((ORDER, len(self.sizes)))
         coefficients[:, self.is_compressed] = _TO_COEFFICIENTS @ at_nodes.reshape(-1, ORDER).T
-        result = np.empty(len(self.log_bias))
-        for rows, x in _unit_blocks(self.log_bias):
-            own = coefficients.take(self.panel_of_row[rows], axis=1)
+        result = np.empty(len(self._log_bias))
+        for rows, x in _unit_blocks(self._log_bias):
+            own = coefficients.take(self._panel_of_row[rows], axis=1)
             result[rows] = chebyshev.chebval(x, own, tensor=False)
-        result[self._is_single()] = at_singles
+        result[self._is_single] = at_singles
         return result
-
-    def _is_single(self) -> NDArray[np.bool_]:
-        return ~self.is_compressed[self.panel_of_row]
 
 
 def _unit_blocks(log_bias: Floats) -> Iterator[tuple[slice, Floats]]:

@@ -63,7 +63,7 @@ def palice(
     ((10,), (0.0, 0.5, 1.0))
     """
     name = "P-ALICE" if inclusion == "exact" else f"P-ALICE ({inclusion})"
-    weighting = Weighting.named(inclusion, n_repeats, request.rng)
+    weighting = Weighting(inclusion, n_repeats, request.rng)
     _check_whole_draw(name, request)
     return search(name, request, _as_lambdas(lambdas), weighting, ridge)
 
@@ -87,7 +87,7 @@ def fv_w(
     >>> fv_w(np.linspace(-1, 1, 100), Polynomial(2), 10, rng=0).search.best
     0.5
     """
-    weighting = Weighting.named(inclusion, n_repeats, request.rng)
+    weighting = Weighting(inclusion, n_repeats, request.rng)
     _check_whole_draw("P-FV_W", request)
     return search("P-FV_W", request, (0.5,), weighting, ridge)
 
