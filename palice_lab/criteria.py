@@ -9,23 +9,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import xlogy
 
 from ._checks import Floats, as_count, as_inputs, as_positive, as_weights
-from ._linalg import fit_variance, log_power, mean_one, squared_row_norms
+from ._linalg import fit_variance, mean_one, squared_row_norms
 from .bases import Basis, design_matrix
 from .decomposition import decompose
-from .densities import (
-    Density,
-    as_test_density,
-    checked_rule,
-    covering,
-    is_density,
-    log_square,
-    weighted_leverage,
-    weighted_rule,
-    whiten_over,
-)
-from .whitening import WhitenedBasis
+from .densities import Population, checked_rule, is_density, whiten_over
 
 __all__ = [
     "eisd_gain",
@@ -98,9 +88,7 @@ def resampling_bias(leverage: ArrayLike, lam: float) -> Floats:
     >>> resampling_bias([0, 1, 4], 0.5)
     array([0. , 0.5, 1. ])
     """
-    with np.errstate(divide="ignore"):
-        log_leverage = np.log(as_weights(leverage, "leverage"))
-    log_bias = log_power(log_leverage, as_positive(lam, "lam", or_zero=True))
+    log_bias = xlogy(as_positive(lam, "lam", or_zero=True), as_weights(leverage, "leverage"))
     return np.exp(log_bias - log_bias.max())
 
 
@@ -178,8 +166,8 @@ def j_fw(p_test: Any, basis: Basis, p_train: Any, n_train: int) -> float:
     inf
     """
     n_train = as_count(n_train, "n_train")
-    test, train, whitened = _prepare(p_test, basis, p_train)
-    return weighted_leverage(test, train, whitened) / n_train
+    population = Population(p_test, basis)
+    return population.weighted_leverage(population.covering(p_train)) / n_train
 
 
 def t_matrix(p_test: Any, basis: Basis, p_train: Any) -> Floats:
@@ -202,7 +190,8 @@ def t_matrix(p_test: Any, basis: Basis, p_train: Any) -> Floats:
     array([[6., 3.],
            [3., 2.]])
     """
-    return _weighted_moment(*_prepare(p_test, basis, p_train), basis)
+    population = Population(p_test, basis)
+    return population.weighted_moment(population.covering(p_train), basis)
 
 
 def s_matrix(
@@ -227,32 +216,15 @@ def s_matrix(
     >>> s_matrix(stats.norm(0, 1), Polynomial(0), stats.norm(0, 1), lambda x: 3 * x).round(6)
     array([[9.]])
     """
-    test, train, whitened = _prepare(p_test, basis, p_train)
+    population = Population(p_test, basis)
     best = decompose(target, basis, p_test).best_in_model.coefficients
 
     def scaled(x: Floats) -> Floats:  # unchecked, since far out it may overflow
         features = np.asarray(basis(x.copy()), dtype=float)
-        return features * (np.ravel(target(test.natural(x))) - features @ best)[:, None]
+        residual = np.ravel(target(population.test.natural(x))) - features @ best
+        return features * residual[:, None]
 
-    return _weighted_moment(test, train, whitened, scaled)
-
-
-def _prepare(p_test: Any, basis: Basis, p_train: Any) -> tuple[Density, Density, WhitenedBasis]:
-    test = as_test_density(p_test, "p_test")
-    return test, covering(test, p_train, "p_train"), whiten_over(p_test, basis, "p_test")
-
-
-def _weighted_moment(
-    test: Density, train: Density, whitened: WhitenedBasis, function: Basis
-) -> Floats:
-    rule = weighted_rule(test, train, partial(log_square, function, whitened.transform))
-    if rule is not None:
-        with np.errstate(over="ignore", invalid="ignore"):
-            rows = design_matrix(function, rule[0]) * np.exp(rule[1] / 2)[:, None]
-            moment = rows.T @ rows
-        if np.isfinite(moment).all():
-            return moment
-    return np.full((len(whitened.transform),) * 2, np.inf)
+    return population.weighted_moment(population.covering(p_train), scaled)
 
 
 def eisd_gain(reach: Floats, variance: Floats) -> Floats:

@@ -5,9 +5,9 @@ Any continuous distribution of one input will do. For several inputs, there are
 """
 
 # ruff: noqa: F401 - the names outside __all__ are for the rest of the core
-from ._families import Density, as_test_density, describe, is_density
-from ._importance import covering, importance, log_square, weighted_leverage, weighted_rule
-from ._rules import FINE, ROUGH, gauss_panels, refine, squares_of
-from ._test_inputs import basis_rule, check_tails, checked_rule, quadrature, sample, whiten_over
+from ._families import Density, describe, is_density
+from ._importance import Population
+from ._rules import FINE, ROUGH, Rule, gauss_panels, grid_rule, refine, squares_of
+from ._test_inputs import basis_rule, checked_rule, quadrature, sample, whiten_over
 
 __all__ = ["quadrature", "sample"]

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import special
 
 from .._checks import Floats
-from ._rules import FINE, gauss_panels, refine, squares_of, standard_normal
+from ._rules import FINE, Rule, gauss_panels, refine, squares_of, standard_normal
 
 MAX_INPUTS = 100
 # Knots at these normal scores are closest where the mass is, and leave out 1e-57 of it.
@@ -22,7 +22,7 @@ _SCORES = np.union1d(np.linspace(-16, 16, 129), np.linspace(-3, 3, 97))
 
 
 class Density(ABC):
-    """Points have shape (n, n_inputs) in every method here."""
+    """Points have shape (n, n_inputs) in every method here. Define `rule` or `rule_for`."""
 
     n_inputs: int
     bounds: tuple[float, float] = (-np.inf, np.inf)  # of each input
@@ -33,12 +33,12 @@ class Density(ABC):
     @abstractmethod
     def draw(self, n_points: int, rng: np.random.Generator) -> Floats: ...
 
-    @property
-    @abstractmethod
-    def rule(self) -> tuple[Floats, Floats]:
+    @cached_property
+    def rule(self) -> Rule:
         """Nodes, and their positive masses, which sum to 1."""
+        return self.rule_for(np.zeros_like)
 
-    def rule_for(self, function: Callable, error: float = FINE) -> tuple[Floats, Floats]:
+    def rule_for(self, function: Callable, error: float = FINE) -> Rule:
         """The rule, with more nodes where the square of this function needs them, if it can."""
         return self.rule
 
@@ -71,13 +71,10 @@ class Univariate(Density):
         return self._quantile(scores)[:, None]
 
     def _quantile(self, scores: Floats) -> Floats:
-        names = ("ppf", "isf") if self._is_frozen else ("icdf", "iccdf")
-        tail, x = special.ndtr(-np.abs(scores)), np.empty(len(scores))
+        source = self.source
+        inverses = [source.ppf, source.isf] if self._is_frozen else [source.icdf, source.iccdf]
         with warnings.catch_warnings(action="ignore"):  # far quantiles may fail: see `_knots`
-            for name, side in zip(names, (scores < 0, scores >= 0), strict=True):
-                if side.any():
-                    x[side] = getattr(self.source, name)(tail[side])
-        return x
+            return np.piecewise(special.ndtr(-np.abs(scores)), [scores < 0], inverses)
 
     def _knots(self) -> tuple[Floats, Floats]:
         """Normal scores and their quantiles, as far out as scipy computes them in order."""
@@ -88,11 +85,7 @@ class Univariate(Density):
         kept = slice(middle - below, middle + above + 1)
         return _SCORES[kept], x[kept]
 
-    @cached_property
-    def rule(self) -> tuple[Floats, Floats]:
-        return self.rule_for(np.zeros_like)
-
-    def rule_for(self, function: Callable, error: float = FINE) -> tuple[Floats, Floats]:
+    def rule_for(self, function: Callable, error: float = FINE) -> Rule:
         def pdf(x: Floats) -> Floats:
             return np.nan_to_num(np.exp(self.log_density(x[:, None])), posinf=0)
 
@@ -104,9 +97,8 @@ class Univariate(Density):
         left, right, origin = refine(pdf, knots[:-1], knots[1:])
         with np.errstate(over="ignore", invalid="ignore"):  # `check_tails` refuses such functions
             left, right, part = refine(squares, left, right, error)
-        origin = origin[part]
-        nodes, weights = (array.ravel() for array in gauss_panels(left, right))
-        origin = np.repeat(origin, len(nodes) // len(origin))
+        nodes, weights = gauss_panels(left, right)
+        origin = np.repeat(origin[part], len(nodes) // len(part))
         # Each first panel gets its exact probability, also where rounding has shrunk it to a point.
         share = weights * pdf(nodes)
         share[np.bincount(origin, share)[origin] == 0] = 1
@@ -120,9 +112,18 @@ class Univariate(Density):
 class Elliptical(Density):
     """center + root @ u, for a standard multivariate normal (df = ∞) or t vector u."""
 
-    def __init__(self, source: Any, center: Floats, root: Floats, df: float):
-        self.source, self.center, self.root, self.df = source, center, root, df
-        self.n_inputs = len(center)
+    def __init__(self, source: Any):
+        is_t = hasattr(source, "df")
+        self.source, self.df = source, source.df if is_t else np.inf
+        self.center, shape = (source.loc, source.shape) if is_t else (source.mean, source.cov)
+        self.n_inputs = d = len(self.center)
+        if d > MAX_INPUTS:
+            raise ValueError(
+                f"has {d} inputs, above the limit of {MAX_INPUTS}. Use a sample as a pool."
+            )
+        if (source.shape_info if is_t else source.cov_object).rank < d:
+            raise ValueError("has a singular covariance, so no density. Drop the redundant inputs.")
+        self.root = np.linalg.cholesky(shape)
 
     def log_density(self, x: Floats) -> Floats:
         with np.errstate(all="ignore"):
@@ -142,15 +143,14 @@ class Elliptical(Density):
         return self.center + u @ self.root.T
 
     def _radius(self, scores: Floats) -> Floats:
+        tail = special.ndtr(-scores)
         if self.df == np.inf:
-            return np.sqrt(special.chdtri(self.n_inputs, special.ndtr(-scores)))
-        inverse_share = 1 / special.betaincinv(
-            self.df / 2, self.n_inputs / 2, special.ndtr(-scores)
-        )
+            return np.sqrt(special.chdtri(self.n_inputs, tail))
+        inverse_share = 1 / special.betaincinv(self.df / 2, self.n_inputs / 2, tail)
         return np.sqrt(self.df * (inverse_share - 1))
 
     @cached_property
-    def rule(self) -> tuple[Floats, Floats]:
+    def rule(self) -> Rule:
         if self.df == np.inf:
             u, mass = standard_normal(self.n_inputs, 2**16)
         else:  # a t vector is a normal one, divided by an independent √(χ²/df)
@@ -184,16 +184,6 @@ def as_density(value: Any, name: str) -> Density:
         raise ValueError(f"{name} {error}") from None
 
 
-def as_test_density(value: Any, name: str) -> Univariate | Elliptical:
-    density = as_density(value, name)
-    if not isinstance(density, Univariate | Elliptical):
-        raise ValueError(
-            f"{name} is {describe(value)}, which can only be a training density. Pass a frozen "
-            "scipy.stats distribution."
-        )
-    return density
-
-
 @lru_cache(maxsize=64)  # by identity, so that repeated trials build each rule once
 def _wrap(source: Any) -> Density:
     from scipy import stats
@@ -205,7 +195,11 @@ def _wrap(source: Any) -> Density:
             "stats.norm(0, 1)."
         )
     if kind in ("multivariate_normal_frozen", "multivariate_t_frozen"):
-        return _elliptical(source)
+        elliptical = Elliptical(source)
+        if elliptical.n_inputs > 1:
+            return elliptical
+        df, line = elliptical.df, (elliptical.center[0], elliptical.root[0, 0])
+        return Univariate(stats.t(df, *line) if df < np.inf else stats.norm(*line))
     if hasattr(source, "icdf"):
         is_continuous = not any("Discrete" in base.__name__ for base in type(source).__mro__)
     else:
@@ -224,25 +218,6 @@ def _wrap(source: Any) -> Density:
             "for several inputs, use stats.multivariate_normal."
         )
     return density
-
-
-def _elliptical(source: Any) -> Density:
-    from scipy import stats
-
-    is_t = hasattr(source, "df")
-    center, shape = (source.loc, source.shape) if is_t else (source.mean, source.cov)
-    df = source.df if is_t else np.inf
-    if len(center) > MAX_INPUTS:
-        raise ValueError(
-            f"has {len(center)} inputs, above the limit of {MAX_INPUTS}. Use a sample as a pool."
-        )
-    if (source.shape_info if is_t else source.cov_object).rank < len(center):
-        raise ValueError("has a singular covariance, so no density. Drop the redundant inputs.")
-    root = np.linalg.cholesky(shape)
-    if len(center) == 1:
-        line = center[0], root[0, 0]
-        return Univariate(stats.t(df, *line) if df < np.inf else stats.norm(*line))
-    return Elliptical(source, center, root, df)
 
 
 def describe(density: Any) -> str:

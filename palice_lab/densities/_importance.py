@@ -3,17 +3,15 @@
 from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from .._checks import Floats
-from ..bases import Basis
-from ..whitening import WhitenedBasis
-from ._families import Density, Elliptical, as_density, describe
-from ._rules import gauss_panels, refine, sobol_normal, standard_normal
-
-LogFunction: TypeAlias = Callable[[Floats], Floats]
+from ..bases import Basis, design_matrix
+from ._families import Density, Elliptical, Univariate, as_density, describe
+from ._rules import Rule, gauss_panels, refine, sobol_normal, standard_normal
+from ._test_inputs import whiten_over
 
 _DOUBLINGS = 2.0 ** np.arange(300)
 _LARGEST_LOG = 1e10  # beyond it, 2 log p_te - log p_tr is mostly rounding error
@@ -22,21 +20,65 @@ _SLOWEST_DECAY = 1e-3  # as a power of the distance; anything slower counts as d
 _NEGLIGIBLE_LOG, _RARE = 80.0, 20.0
 
 
-def covering(p_test: Density, candidate: Any, name: str) -> Density:
-    """The candidate as a density, if it is positive wherever the test density is."""
-    p_train = as_density(candidate, name)
-    if p_train.n_inputs != p_test.n_inputs:
-        raise ValueError(
-            f"{name} is {describe(candidate)}, with {p_train.n_inputs} inputs, but the test "
-            f"density has {p_test.n_inputs}. Pass densities over the same inputs."
-        )
-    if gap := _gap(p_test, p_train):
-        raise ValueError(
-            f"{name} is {describe(candidate)}, which does not cover the test density: it is 0 "
-            f"{gap}, where test inputs occur. No weight can make up for points that are never "
-            "drawn. Pass a density that is positive wherever the test density is."
-        )
-    return p_train
+class Population:
+    """A test density, with a basis whitened over it: what a training density is judged by."""
+
+    def __init__(self, p_test: Any, basis: Basis):
+        test = as_density(p_test, "p_test")
+        if not isinstance(test, Univariate | Elliptical):
+            raise ValueError(
+                f"p_test is {describe(p_test)}, which can only be a training density. Pass a "
+                "frozen scipy.stats distribution."
+            )
+        self.test, self.whitened = test, whiten_over(p_test, basis, "p_test")
+
+    def covering(self, candidate: Any, name: str = "p_train") -> Density:
+        """The candidate as a density, if it is positive wherever the test density is."""
+        p_train = as_density(candidate, name)
+        if p_train.n_inputs != self.test.n_inputs:
+            raise ValueError(
+                f"{name} is {describe(candidate)}, with {p_train.n_inputs} inputs, but the test "
+                f"density has {self.test.n_inputs}. Pass densities over the same inputs."
+            )
+        if gap := _gap(self.test, p_train):
+            raise ValueError(
+                f"{name} is {describe(candidate)}, which does not cover the test density: it is 0 "
+                f"{gap}, where test inputs occur. No weight can make up for points that are never "
+                "drawn. Pass a density that is positive wherever the test density is."
+            )
+        return p_train
+
+    def importance(self, p_train: Density, x: Floats) -> Floats:
+        """w(x) of KS Eq. 21, at points that were drawn from one of the two densities."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            weights = np.exp(self.test.log_density(x) - p_train.log_density(x))
+        return np.nan_to_num(weights)  # a draw can round to an end where both are 0 or infinite
+
+    def log_leverage(self, x: Floats, function: Basis | None = None) -> Floats:
+        """log φᵀU⁻¹φ, or that of a function in place of φ. NaN or infinity where it overflows."""
+        function = self.whitened.basis if function is None else function
+        with np.errstate(all="ignore"):
+            values = np.asarray(function(x.copy()), dtype=float).reshape(len(x), -1)
+            return 2 * np.log(np.hypot.reduce(values @ self.whitened.transform, axis=1, initial=0))
+
+    def weighted_leverage(self, p_train: Density) -> float:
+        """tr(U⁻¹T), the mean of w h."""
+        rule = _Integrand(self.test, p_train, self.log_leverage).rule()
+        if rule is None:
+            return np.inf
+        with np.errstate(over="ignore"):
+            return float(np.sum(np.exp(rule[1] + self.log_leverage(rule[0]))))
+
+    def weighted_moment(self, p_train: Density, function: Basis) -> Floats:
+        """The mean of w f fᵀ, for f = φ or a multiple of it. All `inf` if it is infinite."""
+        rule = _Integrand(self.test, p_train, partial(self.log_leverage, function=function)).rule()
+        if rule is not None:
+            with np.errstate(over="ignore", invalid="ignore"):
+                rows = design_matrix(function, rule[0]) * np.exp(rule[1] / 2)[:, None]
+                moment = rows.T @ rows
+            if np.isfinite(moment).all():
+                return moment
+        return np.full((len(self.whitened.transform),) * 2, np.inf)
 
 
 @lru_cache(maxsize=128)
@@ -55,35 +97,20 @@ def _gap(p_test: Density, p_train: Density) -> str:
     return ""
 
 
-def importance(p_test: Density, p_train: Density, x: Floats) -> Floats:
-    """w(x) of KS Eq. 21, at points that were drawn from one of the two densities."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        weights = np.exp(p_test.log_density(x) - p_train.log_density(x))
-    return np.nan_to_num(weights)  # a draw can round to an end where both are 0 or infinite
-
-
-def log_square(function: Basis, transform: Floats, x: Floats) -> Floats:
-    """log ‖function(x) @ transform‖², with NaN or infinity where the function overflows."""
-    with np.errstate(all="ignore"):
-        values = np.asarray(function(x.copy()), dtype=float).reshape(len(x), -1) @ transform
-        return 2 * np.log(np.hypot.reduce(values, axis=1, initial=0.0))
-
-
-def weighted_rule(
-    p_test: Density, p_train: Density, log_size: LogFunction
-) -> tuple[Floats, Floats] | None:
-    """Nodes and log masses for ∫ F w p_te dx, where log |F| is `log_size`. None if it diverges.
-
-    No grid can show that an integral is infinite. So the integrand is followed toward each place
-    where it could be, doubling or halving the distance at each step, to see if it dies away.
-    """
-    integrand = _Integrand(p_test, p_train, log_size)
-    return _on_line(integrand) if p_test.n_inputs == 1 else _in_space(integrand)
-
-
 class _Integrand:
-    def __init__(self, p_test: Density, p_train: Density, log_size: LogFunction):
+    """That of ∫ F w p_te dx, where log |F| is `log_size`."""
+
+    def __init__(self, p_test: Density, p_train: Density, log_size: Callable[[Floats], Floats]):
         self.p_test, self.p_train, self.log_size = p_test, p_train, log_size
+
+    def rule(self) -> Rule | None:
+        """Nodes and log masses for the integral, or None if it diverges.
+
+        No grid can show that an integral is infinite. So the integrand is followed toward each
+        place where it could be, doubling or halving the distance at each step, to see if it dies
+        away.
+        """
+        return _on_line(self) if self.p_test.n_inputs == 1 else _in_space(self)
 
     def log_measure(self, x: Floats) -> Floats:
         """log (p_te² / p_tr), or -∞ at isolated points where it is not defined."""
@@ -137,7 +164,7 @@ def _continued(logs: Floats) -> Floats:
         return np.r_[logs[:n_known], logs[n_known - 1] + np.cumsum(falls)]
 
 
-def _on_line(integrand: _Integrand) -> tuple[Floats, Floats] | None:
+def _on_line(integrand: _Integrand) -> Rule | None:
     nodes, mass = integrand.p_test.rule
     line, (low, high) = nodes[:, 0], integrand.p_test.bounds
     quartiles = line[np.searchsorted(np.cumsum(mass), [0.25, 0.5, 0.75])]
@@ -192,21 +219,20 @@ def _spikes(integrand: _Integrand, line: Floats) -> list[float]:
     return sorted({spike for spike in spikes if low < spike < high})
 
 
-def _panels(integrand: _Integrand, knots: Floats) -> tuple[Floats, Floats]:
+def _panels(integrand: _Integrand, knots: Floats) -> Rule:
     if len(knots) < 2:
         return np.empty(0), np.empty(0)
-    first = gauss_panels(knots[:-1], knots[1:])[0].reshape(-1, 1)
+    first = gauss_panels(knots[:-1], knots[1:])[0][:, None]
     peak = max(integrand.log_value(first).max(), -1e300)
 
     def scaled(x: Floats) -> Floats:
         return np.exp(np.minimum(integrand.log_value(x[:, None]) - peak, 500))
 
     left, right, _ = refine(scaled, knots[:-1], knots[1:])
-    nodes, lengths = gauss_panels(left, right)
-    return nodes.ravel(), lengths.ravel()
+    return gauss_panels(left, right)
 
 
-def _in_space(integrand: _Integrand) -> tuple[Floats, Floats] | None:
+def _in_space(integrand: _Integrand) -> Rule | None:
     p_test, p_train = integrand.p_test, integrand.p_train
     assert isinstance(p_test, Elliptical)
     d = p_test.n_inputs
@@ -232,13 +258,3 @@ def _in_space(integrand: _Integrand) -> tuple[Floats, Floats] | None:
             log_volume = np.log(np.diag(p_test.root) * np.sqrt(2 * np.pi / precision)).sum()
             log_reference = -np.sum(u**2, axis=1) / 2 - log_volume
     return x, np.log(mass) + integrand.log_measure(x) - log_reference
-
-
-def weighted_leverage(test: Density, train: Density, whitened: WhitenedBasis) -> float:
-    """tr(U⁻¹T), the mean of w h."""
-    log_leverage = partial(log_square, whitened.basis, whitened.transform)
-    rule = weighted_rule(test, train, log_leverage)
-    if rule is None:
-        return np.inf
-    with np.errstate(over="ignore"):
-        return float(np.sum(np.exp(rule[1] + log_leverage(rule[0]))))

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from functools import reduce
+from typing import TypeAlias
 
 import numpy as np
 from scipy import special
 
 from .._checks import Floats, Indices
 from .._linalg import squared_row_norms
+
+Rule: TypeAlias = tuple[Floats, Floats]  # nodes, and their masses
 
 _GAUSS_NODES, _GAUSS_WEIGHTS = special.roots_sh_legendre(8)  # on [0, 1]
 # Of one panel, over the whole integral. Each jump in a function costs a panel for every halving,
@@ -18,10 +21,10 @@ _MAX_PANELS = 4_000
 _POINTS_AT_ONCE = 2_048
 
 
-def gauss_panels(left: Floats, right: Floats) -> tuple[Floats, Floats]:
-    """Gauss-Legendre nodes and weights on each interval, both of shape (intervals, 8)."""
+def gauss_panels(left: Floats, right: Floats) -> Rule:
+    """Eight Gauss-Legendre nodes on each interval in turn, and their weights."""
     width = (right - left)[:, None]
-    return left[:, None] + width * _GAUSS_NODES, np.abs(width) * _GAUSS_WEIGHTS
+    return np.ravel(left[:, None] + width * _GAUSS_NODES), np.ravel(np.abs(width) * _GAUSS_WEIGHTS)
 
 
 def refine(
@@ -34,7 +37,7 @@ def refine(
 
     def integrals(left: Floats, right: Floats) -> Floats:
         nodes, weights = gauss_panels(left, right)
-        return np.sum(weights * function(nodes.ravel()).reshape(nodes.shape), axis=1)
+        return (weights * function(nodes)).reshape(len(left), -1).sum(axis=1)
 
     origin, whole = np.arange(len(left)), integrals(left, right)
     tolerance, done = error * whole.sum(), []
@@ -57,16 +60,18 @@ def squares_of(function: Callable[[Floats], Floats], x: Floats) -> Floats:
     return np.concatenate([squared_row_norms(function(p).reshape(len(p), -1)) for p in parts])
 
 
-def standard_normal(n_inputs: int, max_nodes: int) -> tuple[Floats, Floats]:
+def grid_rule(n_inputs: int, nodes: Floats, weights: Floats) -> Rule:
+    """This rule on every axis, with masses that sum to 1."""
+    positions = np.indices([len(nodes)] * n_inputs).reshape(n_inputs, -1).T
+    return nodes[positions], reduce(np.kron, [weights / weights.sum()] * n_inputs)
+
+
+def standard_normal(n_inputs: int, max_nodes: int) -> Rule:
     """A Gauss-Hermite grid if at least 6 nodes fit on each axis, or else Sobol' points."""
     per_axis = min(int(max_nodes ** (1 / n_inputs) + 1e-9), 128)
-    if per_axis >= 6:
-        nodes, weights = special.roots_hermitenorm(per_axis)
-        grid = np.stack(np.meshgrid(*[nodes] * n_inputs, indexing="ij"), axis=-1)
-        mass = reduce(np.multiply.outer, [weights / weights.sum()] * n_inputs)
-        return grid.reshape(-1, n_inputs), mass.ravel()
-    points = sobol_normal(n_inputs, max_nodes)
-    return points, np.full(len(points), 1 / len(points))
+    if per_axis < 6:
+        return sobol_normal(n_inputs, max_nodes), np.full(max_nodes, 1 / max_nodes)
+    return grid_rule(n_inputs, *special.roots_hermitenorm(per_axis))
 
 
 def sobol_normal(n_inputs: int, n_points: int) -> Floats:

@@ -10,15 +10,13 @@ from .._checks import Floats, Seed, as_count, as_inputs
 from ..bases import Basis, Polynomial, design_matrix
 from ..whitening import WhitenedBasis, whiten
 from ._families import Density, as_density, describe, is_density
-from ._rules import FINE, squares_of
+from ._rules import FINE, Rule, squares_of
 
 _TAIL_MASS = 1e6  # times the mass of the outermost node: this much counts as the far tail
 _TAIL_SHARE = 1e-3
 
 
-def quadrature(
-    test: Any, function: Callable[[Floats], Floats] | None = None
-) -> tuple[Floats, Floats]:
+def quadrature(test: Any, function: Callable[[Floats], Floats] | None = None) -> Rule:
     """Nodes and masses with which `mass @ function(nodes)` is the mean over the test inputs.
 
     Parameters
@@ -88,19 +86,17 @@ def sample(density: Any, n_points: int, *, rng: Seed = None) -> Floats:
     return checked.natural(np.reshape(density.rvs(size=n_points, random_state=rng), (n_points, -1)))
 
 
-def checked_rule(
-    test: Any, function: Callable, what: str, error: float = FINE
-) -> tuple[Floats, Floats]:
+def checked_rule(test: Any, function: Callable, what: str, error: float = FINE) -> Rule:
     """`quadrature` for a user's function, which is refused if its mean square may be infinite."""
     if not is_density(test):
         return quadrature(test)
+    check_tails(test, function, "test", what)
     density = as_density(test, "test")
-    check_tails(test, squares_of(function, density.natural(density.rule[0])), "test", what)
     nodes, mass = density.rule_for(function, error)
     return density.natural(nodes), mass
 
 
-def basis_rule(density: Density, basis: Basis) -> tuple[Floats, Floats]:
+def basis_rule(density: Density, basis: Basis) -> Rule:
     """A polynomial has no narrow features, so the density's own rule serves, which is cached."""
     is_smooth = type(basis) is Polynomial
     return density.rule if is_smooth else density.rule_for(partial(design_matrix, basis))
@@ -111,23 +107,22 @@ def whiten_over(test: Any, basis: Basis, name: str = "test") -> WhitenedBasis:
     if not is_density(test):
         as_inputs(test, name)
         return whiten(basis, test)
-    density = as_density(test, name)
-    nodes, mass = basis_rule(density, basis)
+    nodes, mass = basis_rule(as_density(test, name), basis)
     whitened = whiten(basis, nodes, mass=mass)
-    check_tails(test, squares_of(whitened, density.rule[0]), name, "basis")
+    check_tails(test, whitened, name, "basis")
     return whitened
 
 
-def check_tails(test: Any, squares: Floats, name: str, what: str) -> None:
-    """Refuse values at the nodes whose mean leans on the outermost nodes, so may be infinite."""
+def check_tails(test: Any, function: Callable, name: str, what: str) -> None:
+    """Refuse a function whose mean square leans on the outermost nodes, so may be infinite."""
     density = as_density(test, name)
-    mass = density.rule[1]
+    nodes, mass = density.rule
     if density.n_inputs == 1:
         from_end = np.minimum(np.cumsum(mass) / mass[0], np.cumsum(mass[::-1])[::-1] / mass[-1])
         far = (from_end < _TAIL_MASS) & (mass < 1e-12)
     else:
         far = mass < 1e-24
-    shares = mass * squares
+    shares = mass * squares_of(function, density.natural(nodes))
     if shares[far].sum() > _TAIL_SHARE * shares.sum():
         raise ValueError(
             f"{name} is {describe(test)}, whose tails are too heavy for this {what}: its mean "

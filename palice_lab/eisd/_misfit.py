@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,12 +11,11 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from .._checks import Floats, as_numbers, as_vector, column_names, matching_inputs
-from ..densities import FINE, checked_rule, gauss_panels, refine, squares_of
+from ..densities import FINE, Rule, checked_rule, gauss_panels, grid_rule, refine, squares_of
 from ..model import LinearModel
 
 Function: TypeAlias = Any  # a callable, or an object with `predict`, such as a LinearModel
 Test: TypeAlias = Any  # a Region, a frozen scipy.stats density, or points
-Rule: TypeAlias = tuple[Floats, Floats]  # nodes of shape (m, d), and their masses
 
 _PANELS = 256
 _MAX_NODES = 2**16
@@ -85,7 +84,7 @@ def isd(test: Test, estimate: Function, target: Function) -> float:
 
 
 def rule_over(test: Test, function: Callable, what: str, error: float = FINE) -> Rule:
-    """A rule that integrates the square of this function over `test`."""
+    """A rule that integrates the square of this function over `test`. Nodes have shape (m, d)."""
     if isinstance(test, tuple) and len(test) == 2 and isinstance(test[0], numbers.Real):
         raise ValueError(
             f"test is {test!r}, which could be an interval or two points. "
@@ -105,7 +104,7 @@ def rule_over(test: Test, function: Callable, what: str, error: float = FINE) ->
     ends = np.linspace(low[0], high[0], _PANELS + 1)
     left, right, _ = refine(partial(squares_of, at_any), ends[:-1], ends[1:], error)
     nodes, mass = gauss_panels(left, right)
-    return nodes.reshape(-1, 1), mass.ravel()
+    return nodes[:, None], mass
 
 
 def _unit_cube(n_inputs: int) -> Rule:
@@ -114,9 +113,7 @@ def _unit_cube(n_inputs: int) -> Rule:
         from scipy.stats import qmc  # slow to load
 
         return qmc.Sobol(n_inputs, rng=0).random(_MAX_NODES), np.full(_MAX_NODES, 1 / _MAX_NODES)
-    axis, mass = special.roots_sh_legendre(per_axis)
-    nodes = axis[np.indices([per_axis] * n_inputs).reshape(n_inputs, -1).T]
-    return nodes, reduce(np.kron, [mass] * n_inputs)
+    return grid_rule(n_inputs, *special.roots_sh_legendre(per_axis))
 
 
 def values_at(x: Floats, function: Function, name: str) -> Floats:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .._checks import Floats, Seed, as_count, as_numbers, as_positive, matching_inputs
 from .._linalg import log_power
 from ..bases import Basis
-from ..densities import Density, as_test_density, basis_rule, log_square, whiten_over
+from ..densities import Density, Population, basis_rule
 
 _BAND_WIDTH = 0.125
 _BANDS = np.arange(-8, 8, _BAND_WIDTH)  # of normal scores; 1e-15 of the test inputs lie outside
@@ -44,11 +44,13 @@ class LeverageDensity(Density):
         self.lam = as_positive(lam, "lam", or_zero=True)
         if self.lam > 1:
             raise ValueError(f"lam is {lam!r}, where h^λ may have no mean. Pass 0 to 1.")
-        self._test = as_test_density(p_test, "p_test")
-        self._whitened = whiten_over(p_test, basis, "p_test")
+        population = Population(p_test, basis)
+        self._test, self._log_leverage = population.test, population.log_leverage
         self.n_inputs, self.bounds = self._test.n_inputs, self._test.bounds
-        self._nodes, mass = basis_rule(self._test, basis)
-        self._mass = mass * np.exp(self._log_tilt(self._nodes))
+        nodes, test_mass = basis_rule(self._test, basis)
+        mass = test_mass * np.exp(self._log_tilt(nodes))
+        self._mean_tilt = mass.sum()
+        self.rule = nodes[mass > 0], mass[mass > 0] / self._mean_tilt
 
     def __repr__(self) -> str:
         return f"p_te·h^{self.lam:.3g}"
@@ -68,12 +70,7 @@ class LeverageDensity(Density):
 
     def log_density(self, x: Floats) -> Floats:
         with np.errstate(invalid="ignore"):
-            return self._test.log_density(x) + self._log_tilt(x) - np.log(self._mass.sum())
-
-    @property
-    def rule(self) -> tuple[Floats, Floats]:
-        kept = self._mass > 0
-        return self._nodes[kept], self._mass[kept] / self._mass.sum()
+            return self._test.log_density(x) + self._log_tilt(x) - np.log(self._mean_tilt)
 
     def draw(self, n_points: int, rng: np.random.Generator) -> Floats:
         """Rejection sampling of the normal score, under a ceiling that is flat in each band."""
@@ -94,7 +91,7 @@ class LeverageDensity(Density):
         band = np.repeat(np.arange(len(_BANDS)), _PROBES_PER_BAND)
         height = self._propose(band, np.random.default_rng(0))[1].reshape(len(_BANDS), -1)
         # No band is left with a ceiling near 0, where a missed peak would never be found.
-        floor = self._mass.sum() * np.exp(-(_BANDS**2) / 2)
+        floor = self._mean_tilt * np.exp(-(_BANDS**2) / 2)
         return _HEADROOM * np.maximum(height.max(axis=1), floor)
 
     def _propose(self, band: np.ndarray, rng: np.random.Generator) -> tuple[Floats, Floats]:
@@ -105,4 +102,4 @@ class LeverageDensity(Density):
         return x, height
 
     def _log_tilt(self, x: Floats) -> Floats:
-        return log_power(log_square(self._whitened.basis, self._whitened.transform, x), self.lam)
+        return log_power(self._log_leverage(x), self.lam)

@@ -9,16 +9,7 @@ from numpy.typing import ArrayLike
 from .._checks import Floats, Seed, as_count, as_inputs, as_vector, check_rank, warn
 from .._linalg import fit_variance, mean_one, squared_row_norms
 from ..bases import Basis
-from ..densities import (
-    Density,
-    as_test_density,
-    covering,
-    describe,
-    importance,
-    is_density,
-    weighted_leverage,
-    whiten_over,
-)
+from ..densities import Density, Population, describe, is_density
 from ..design import Design, Search
 from ..least_squares import LeastSquares
 from ..whitening import RankWarning
@@ -60,7 +51,7 @@ def alice(
     >>> design.x.shape, float(design.search.best.std())
     ((100,), 1.5)
     """
-    return _Population(p_test, basis, n_train, rng).search("ALICE", candidates, weighted=True)
+    return _Request(p_test, basis, n_train, rng).search("ALICE", candidates, weighted=True)
 
 
 def cv_o(
@@ -85,7 +76,7 @@ def cv_o(
     >>> float(design.search.best.std())
     3.0
     """
-    return _Population(p_test, basis, n_train, rng).search("CV_O", candidates, weighted=False)
+    return _Request(p_test, basis, n_train, rng).search("CV_O", candidates, weighted=False)
 
 
 def fv_w(
@@ -115,21 +106,19 @@ def fv_w(
     >>> search.best, search.scores.round(4)
     (p_te·h^0.5, array([0.0246]))
     """
-    population = _Population(p_test, basis, n_train, rng)
+    request = _Request(p_test, basis, n_train, rng)
     method = "FV_W (closed form)" if candidates is None else "FV_W"
-    given, densities = population.cover(
+    given, densities = request.cover(
         [LeverageDensity(p_test, basis)] if candidates is None else candidates
     )
-    scores = np.array(
-        [weighted_leverage(population.test, each, population.whitened) for each in densities]
-    )
+    scores = np.array([request.weighted_leverage(each) for each in densities])
     if scores.min() == np.inf:
         raise ValueError(
             f"candidates all have an infinite J_FW, starting with {describe(given[0])}: they fall "
             "off too fast where test inputs occur. Add a wider one, or leave candidates out."
         )
-    x, weights = population.draw(densities[np.argmin(scores)])
-    return population.design(method, x, weights, Search("density", "J_FW", given, scores / n_train))
+    x, weights = request.draw(densities[np.argmin(scores)])
+    return request.design(method, x, weights, Search("density", "J_FW", given, scores / n_train))
 
 
 def passive(p_test: Any, basis: Basis, n_train: int, *, rng: Seed = None) -> Design:
@@ -148,8 +137,8 @@ def passive(p_test: Any, basis: Basis, n_train: int, *, rng: Seed = None) -> Des
     >>> passive(stats.multivariate_normal([0, 0]), Polynomial(1), 5, rng=0).x.shape
     (5, 2)
     """
-    population = _Population(p_test, basis, n_train, rng)
-    return population.design("Passive", *population.draw(population.test, weighted=False))
+    request = _Request(p_test, basis, n_train, rng)
+    return request.design("Passive", *request.draw(request.test, weighted=False))
 
 
 def two_stage(
@@ -197,15 +186,15 @@ def two_stage(
     """
     first = as_inputs(x_first, "x_first")
     y = as_vector(y_first, "y_first", len(first))
-    population = _Population(p_test, basis, n_train, rng, n_measured=len(first))
-    given, densities = population.cover(candidates)
-    population.check_first_stage(first)
+    request = _Request(p_test, basis, n_train, rng, n_measured=len(first))
+    given, densities = request.cover(candidates)
+    request.check_first_stage(first)
 
-    q = np.linalg.qr(population.whitened(first))[0]
+    q = np.linalg.qr(request.whitened(first))[0]
     shares = squared_row_norms(q) * (y - q @ (q.T @ y)) ** 2  # e² h / m
-    scores = np.array([importance(population.test, each, first) @ shares for each in densities])
-    x, weights = population.draw(densities[np.argmin(scores)])
-    return population.design(
+    scores = np.array([request.importance(each, first) @ shares for each in densities])
+    x, weights = request.draw(densities[np.argmin(scores)])
+    return request.design(
         "Two-stage",
         np.vstack([first, x]),
         np.r_[np.ones(len(first)), weights],
@@ -213,15 +202,14 @@ def two_stage(
     )
 
 
-class _Population:
+class _Request(Population):
     """The arguments that all these methods share, checked, and the steps that they share."""
 
     def __init__(self, p_test: Any, basis: Basis, n_train: int, rng: Seed, n_measured: int = 0):
-        self.test, self.rng = as_test_density(p_test, "p_test"), np.random.default_rng(rng)
-        self.n_train = as_count(n_train, "n_train")
+        super().__init__(p_test, basis)
+        self.n_train, self.rng = as_count(n_train, "n_train"), np.random.default_rng(rng)
         if n_train > MAX_POINTS:
             raise ValueError(f"n_train is {n_train:,}. Pass at most {MAX_POINTS:,}.")
-        self.whitened = whiten_over(p_test, basis, "p_test")
         check_rank(n_train, n_measured, self.whitened.rank)
 
     def cover(self, candidates: Iterable[Any]) -> tuple[tuple[Any, ...], list[Density]]:
@@ -233,9 +221,7 @@ class _Population:
         given = tuple(candidates)
         if not given:
             raise ValueError("candidates is empty. Pass at least one density.")
-        return given, [
-            covering(self.test, each, f"candidates[{i}]") for i, each in enumerate(given)
-        ]
+        return given, [self.covering(each, f"candidates[{i}]") for i, each in enumerate(given)]
 
     def check_first_stage(self, x: Floats) -> None:
         if x.shape[1] != self.test.n_inputs or (self.test.log_density(x) == -np.inf).any():
@@ -251,7 +237,7 @@ class _Population:
 
     def draw(self, density: Density, weighted: bool = True) -> tuple[Floats, Floats]:
         x = density.draw(self.n_train, self.rng)
-        return x, importance(self.test, density, x) if weighted else np.ones(len(x))
+        return x, self.importance(density, x) if weighted else np.ones(len(x))
 
     def score(self, x: Floats, weights: Floats) -> float:
         if np.count_nonzero(weights) < self.whitened.rank:
