@@ -8,19 +8,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import (
-    Floats,
-    Seed,
-    as_choice,
-    as_count,
-    as_inputs,
-    as_numbers,
-    as_vector,
-    column_names,
-    matching_inputs,
-)
+from .._checks import Floats, Seed, as_choice, as_numbers, as_vector, column_names, matching_inputs
 from .._linalg import TIE
-from ._misfit import Function, Rule, Test, isd
+from ._misfit import Function, Test, isd
 
 RULES = ("eisd", "error_bars")
 
@@ -62,8 +52,9 @@ class Belief(ABC):
     a number, or d numbers.
     """
 
+    _n_inputs: int
+
     def __init__(self, test: Test, noise_std: float) -> None:
-        self._nodes, self._mass = self._rule_over(test)
         self._test, self._names = copy.copy(test) if np.iterable(test) else test, column_names(test)
         self._noise_std = noise_std
         self._n_measured = 0
@@ -75,26 +66,25 @@ class Belief(ABC):
 
     def condition(self, x: ArrayLike, y: ArrayLike) -> Self:
         """The posterior after the labels y were measured at x, as a new belief."""
-        points = self._points(x, "x")
-        posterior = self._conditioned(points, as_vector(np.atleast_1d(y), "y", len(points)))
+        points, posterior = self._points(x), copy.copy(self)
+        posterior._learn(points, as_vector(np.atleast_1d(y), "y", len(points)))
         posterior._n_measured += len(points)
         return posterior
 
+    @abstractmethod
     def predict(self, x: ArrayLike) -> Floats:
         """The estimate of the function at x, shape (n,)."""
-        return self._predict(self._points(x, "x"))
 
+    @abstractmethod
     def error_bars(self, x: ArrayLike) -> Floats:
         """The standard deviation of the function at x, without the noise, shape (n,)."""
-        return self._error_bars(self._points(x, "x"))
 
+    @abstractmethod
     def sample(self, x: ArrayLike, n_functions: int, *, rng: Seed = None) -> Floats:
         """Functions drawn from the belief, at x, one in each column: shape (n, n_functions).
 
         The same seed gives the same functions at any x.
         """
-        n_functions = as_count(n_functions, "n_functions")
-        return self._sample(self._points(x, "x"), n_functions, np.random.default_rng(rng))
 
     def eisd(self, estimate: Function | None = None) -> float:
         """The expected ISD (Sung Eq. 4.5) of the belief's own estimate, or of another function."""
@@ -103,14 +93,14 @@ class Belief(ABC):
 
     def next_output(self, x: ArrayLike) -> NextOutput:
         """The distribution of the label at the one point x (Sung Eq. 4.6)."""
-        points = self._points(x, "x")
+        points = self._points(x)
         if len(points) != 1:
             raise ValueError(f"x holds {len(points)} points. Pass a single one.")
         return self._next_output(points)
 
+    @abstractmethod
     def total_output_uncertainty(self, candidates: ArrayLike) -> Floats:
         """The EISD to expect after one more label at each candidate (Sung Eq. 4.7), shape (n,)."""
-        return self._total_output_uncertainty(self._points(candidates, "candidates"))
 
     def next_location(self, candidates: ArrayLike, *, rule: str = "eisd") -> float | Floats:
         """The candidate to measure next: a number for a single input, else shape (d,).
@@ -120,44 +110,29 @@ class Belief(ABC):
         """
         points = self._points(candidates, "candidates")
         if as_choice(rule, "rule", RULES) == "eisd":
-            cost = self._total_output_uncertainty(points)
+            cost = self.total_output_uncertainty(points)
         else:
-            cost = -self._error_bars(points)
+            cost = -self.error_bars(points)
         best = points[np.argmax(cost <= cost.min() + TIE * abs(cost.min()))]
         return float(best[0]) if len(best) == 1 else best.copy()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._n_measured} measured, EISD {self.eisd():.3g})"
 
-    def _points(self, x: ArrayLike, name: str) -> Floats:
-        n_inputs, values = self._nodes.shape[1], as_numbers(x, name)
+    def _points(self, x: ArrayLike, name: str = "x") -> Floats:
+        n_inputs, values = self._n_inputs, as_numbers(x, name)
         if n_inputs > 1 and hasattr(x, "to_frame"):  # a row of a table, whose names must match
             return matching_inputs(x.to_frame().T, n_inputs, self._names)
         if values.ndim < 2 and values.size == n_inputs:
             return values.reshape(1, n_inputs)
-        as_inputs(np.atleast_1d(values), name)
-        return matching_inputs(x if values.ndim else [[values]], n_inputs, self._names)
+        return matching_inputs(x if values.ndim else [[values]], n_inputs, self._names, name)
 
     @abstractmethod
-    def _rule_over(self, test: Test) -> Rule: ...
-
-    @abstractmethod
-    def _conditioned(self, x: Floats, y: Floats) -> Self: ...
-
-    @abstractmethod
-    def _predict(self, x: Floats) -> Floats: ...
-
-    @abstractmethod
-    def _error_bars(self, x: Floats) -> Floats: ...
-
-    @abstractmethod
-    def _sample(self, x: Floats, n_functions: int, rng: np.random.Generator) -> Floats: ...
+    def _learn(self, x: Floats, y: Floats) -> None:
+        """Take in these labels. Replace arrays and never write to them: the prior shares them."""
 
     @abstractmethod
     def _eisd(self) -> float: ...
 
     @abstractmethod
     def _next_output(self, x: Floats) -> NextOutput: ...
-
-    @abstractmethod
-    def _total_output_uncertainty(self, x: Floats) -> Floats: ...

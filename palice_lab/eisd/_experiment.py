@@ -68,7 +68,7 @@ class Experiment:
 
     def tell(self, x: ArrayLike, y: ArrayLike) -> None:
         """Record the label y at x, or several. Any point will do, asked for or not."""
-        points = self.belief._points(x, "x")
+        points = self.belief._points(x)
         self.belief = self.belief.condition(points, y)  # first, so a refusal changes nothing
         self._x = np.vstack([self._x, points])
         self._y = np.concatenate([self._y, as_vector(np.atleast_1d(y), "y")])

@@ -1,19 +1,17 @@
 """Sung's steps as he states them: sums over a weighted set of hypotheses, with any prior."""
 
-import copy
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_softmax
 
-from .._checks import Floats, as_numbers, as_positive, as_weights
+from .._checks import Floats, Seed, as_count, as_numbers, as_positive, as_weights
 from ..bases import Basis
 from ..densities import ROUGH
 from ._belief import Belief, NextOutput
-from ._misfit import Function, Rule, Test, rule_over, values_at
+from ._misfit import Function, Test, rule_over, values_at
 
 _MAX_VALUES = 100_000_000  # points × hypotheses: 800 MB
 _SAME = 1e-12  # without noise, outputs this close, relative to the largest, are one output
@@ -61,9 +59,10 @@ class Hypotheses(Belief):
         noise_std: float,
         prior: ArrayLike | None = None,
     ) -> None:
-        self._functions = _as_one_function(functions)
         super().__init__(test, as_positive(noise_std, "noise_std", or_zero=True))
-        self._n_hypotheses = self._evaluate(self._nodes[:1], None).shape[1]
+        self._functions, self._n_hypotheses = _as_one_function(functions), 0  # K is not yet known
+        nodes, mass = rule_over(test, self._differences, "set of functions", ROUGH)
+        self._n_inputs, self._n_hypotheses = nodes.shape[1], self._outputs(nodes[:1]).shape[1]
         weights = np.ones(self._n_hypotheses) if prior is None else as_weights(prior, "prior")
         if len(weights) != self._n_hypotheses:
             raise ValueError(
@@ -73,32 +72,28 @@ class Hypotheses(Belief):
         with np.errstate(divide="ignore"):
             self._log_probabilities = log_softmax(np.log(weights))
         # Each hypothesis as a point, so placed that an ISD is a squared distance.
-        values = self._outputs(self._nodes)
+        values = self._outputs(nodes)
         values = values - values[:, [np.argmax(weights)]]
-        self._positions = _fewest_coordinates(values * np.sqrt(self._mass)[:, None])
+        self._positions = _fewest_coordinates(values * np.sqrt(mass)[:, None])
 
     @property
     def probabilities(self) -> Floats:
         """How probable each hypothesis is, given the labels so far. Shape (K,), with sum 1."""
         return np.exp(self._log_probabilities)
 
-    def _rule_over(self, test: Test) -> Rule:
-        def differences(x: Floats) -> Floats:  # what all of them share is no part of any ISD
-            values = self._evaluate(x, None)
-            return values - values[:, :1]
-
-        return rule_over(test, differences, "set of functions", ROUGH)
+    def _differences(self, x: Floats) -> Floats:
+        """What all the hypotheses share is no part of any ISD."""
+        values = self._outputs(x)
+        return values - values[:, :1]
 
     def _outputs(self, x: Floats) -> Floats:
         """Every hypothesis at x, shape (n, K)."""
-        if len(x) * self._n_hypotheses > _MAX_VALUES:
+        n_hypotheses = self._n_hypotheses
+        if len(x) * n_hypotheses > _MAX_VALUES:
             raise ValueError(
-                f"{len(x):,} points × {self._n_hypotheses:,} hypotheses is above the limit of "
+                f"{len(x):,} points × {n_hypotheses:,} hypotheses is above the limit of "
                 f"{_MAX_VALUES:,} values. Use fewer of either, or a LinearGaussian."
             )
-        return self._evaluate(x, self._n_hypotheses)
-
-    def _evaluate(self, x: Floats, n_hypotheses: int | None) -> Floats:
         values = as_numbers(self._functions(x.copy()), "functions(x)")
         if values.ndim != 2 or values.shape != (len(x), n_hypotheses or max(values.shape[1], 1)):
             raise ValueError(
@@ -107,7 +102,7 @@ class Hypotheses(Belief):
             )
         return values
 
-    def _conditioned(self, x: Floats, y: Floats) -> Self:
+    def _learn(self, x: Floats, y: Floats) -> None:
         outputs = self._outputs(x)
         misses = outputs - y[:, None]
         if self.noise_std:
@@ -122,20 +117,19 @@ class Hypotheses(Belief):
                 f"y is {np.array2string(y, threshold=6)}, which rules out every hypothesis that "
                 "was left. Check the labels, add hypotheses, or raise noise_std."
             )
-        posterior = copy.copy(self)
-        posterior._log_probabilities = log_softmax(log_posterior)
-        return posterior
+        self._log_probabilities = log_softmax(log_posterior)
 
-    def _predict(self, x: Floats) -> Floats:
-        return self._outputs(x) @ self.probabilities
+    def predict(self, x: ArrayLike) -> Floats:
+        return self._outputs(self._points(x)) @ self.probabilities
 
-    def _error_bars(self, x: Floats) -> Floats:
-        outputs, weights = self._outputs(x), self.probabilities
+    def error_bars(self, x: ArrayLike) -> Floats:
+        outputs, weights = self._outputs(self._points(x)), self.probabilities
         return np.sqrt((outputs - (outputs @ weights)[:, None]) ** 2 @ weights)
 
-    def _sample(self, x: Floats, n_functions: int, rng: np.random.Generator) -> Floats:
+    def sample(self, x: ArrayLike, n_functions: int, *, rng: Seed = None) -> Floats:
+        n_functions, rng = as_count(n_functions, "n_functions"), np.random.default_rng(rng)
         drawn = rng.choice(self._n_hypotheses, n_functions, p=self.probabilities)
-        return self._outputs(x)[:, drawn]
+        return self._outputs(self._points(x))[:, drawn]
 
     def _eisd(self) -> float:
         _, weights, positions = self._alive()
@@ -146,7 +140,8 @@ class Hypotheses(Belief):
         values, group = _distinct(self._outputs(x)[0, alive])
         return NextOutput(values, np.bincount(group, weights).astype(float), self.noise_std)
 
-    def _total_output_uncertainty(self, x: Floats) -> Floats:
+    def total_output_uncertainty(self, candidates: ArrayLike) -> Floats:
+        x = self._points(candidates, "candidates")
         alive, weights, positions = self._alive()
         total = np.zeros(len(x))
         for i, outputs in enumerate(self._outputs(x)[:, alive]):  # step 2: assume a point

@@ -1,19 +1,17 @@
 """Sung's steps in closed form, for a linear model with a Gaussian prior and Gaussian noise."""
 
-import copy
 from functools import partial
-from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from .._checks import Floats, as_numbers, as_positive, as_weights
+from .._checks import Floats, Seed, as_count, as_numbers, as_positive, as_weights
 from .._linalg import triangular_factor
 from ..bases import Basis, design_matrix
 from ..model import LinearModel
 from ._belief import Belief, NextOutput
-from ._misfit import Rule, Test, rule_over
+from ._misfit import Test, rule_over
 
 
 class LinearGaussian(Belief):
@@ -54,10 +52,11 @@ class LinearGaussian(Belief):
         noise_std: float,
         prior_mean: ArrayLike = 0.0,
     ) -> None:
-        self._basis = basis
         super().__init__(test, as_positive(noise_std, "noise_std"))
-        features = design_matrix(basis, self._nodes)
-        self._moment_root = triangular_factor(features, np.sqrt(self._mass))  # U = rootᵀ root
+        nodes, mass = rule_over(test, partial(design_matrix, basis), "basis")
+        self._basis, self._n_inputs = basis, nodes.shape[1]
+        features = design_matrix(basis, nodes)
+        self._moment_root = triangular_factor(features, np.sqrt(mass))  # U = rootᵀ root
         n_functions = features.shape[1]
         self._prior_mean = _per_function(prior_mean, "prior_mean", n_functions)
         spreads = _per_function(prior_std, "prior_std", n_functions)
@@ -70,17 +69,14 @@ class LinearGaussian(Belief):
     @property
     def model(self) -> LinearModel:
         """The estimate: the mean of the belief, which is also its most probable function."""
-        return LinearModel(self._basis, self._mean.copy(), self._nodes.shape[1], self._names)
+        return LinearModel(self._basis, self._mean.copy(), self._n_inputs, self._names)
 
     @property
     def covariance(self) -> Floats:
         """Σ, the covariance of the coefficients, shape (t, t)."""
         return self._root @ self._root.T
 
-    def _rule_over(self, test: Test) -> Rule:
-        return rule_over(test, partial(design_matrix, self._basis), "basis")
-
-    def _conditioned(self, x: Floats, y: Floats) -> Self:
+    def _learn(self, x: Floats, y: Floats) -> None:
         features = design_matrix(self._basis, x)
         rows = np.vstack([self._rows, features * self._prior_std / self.noise_std])
         sides = np.concatenate([self._sides, (y - features @ self._prior_mean) / self.noise_std])
@@ -89,31 +85,31 @@ class LinearGaussian(Belief):
         q, r, columns = linalg.qr(rows[heavy_first], mode="economic", pivoting=True)
         restored = np.argsort(columns)
 
-        posterior = copy.copy(self)
-        posterior._rows, posterior._sides = r[:, restored], sides[heavy_first] @ q
-        solution = linalg.solve_triangular(r, np.column_stack([np.eye(len(r)), posterior._sides]))
+        self._rows, self._sides = r[:, restored], sides[heavy_first] @ q
+        solution = linalg.solve_triangular(r, np.column_stack([np.eye(len(r)), self._sides]))
         solution = self._prior_std[:, None] * solution[restored]
-        posterior._root, posterior._mean = solution[:, :-1], self._prior_mean + solution[:, -1]
-        return posterior
+        self._root, self._mean = solution[:, :-1], self._prior_mean + solution[:, -1]
 
-    def _predict(self, x: Floats) -> Floats:
-        return design_matrix(self._basis, x) @ self._mean
+    def predict(self, x: ArrayLike) -> Floats:
+        return design_matrix(self._basis, self._points(x)) @ self._mean
 
-    def _error_bars(self, x: Floats) -> Floats:
-        return np.linalg.norm(design_matrix(self._basis, x) @ self._root, axis=1)
+    def error_bars(self, x: ArrayLike) -> Floats:
+        return np.linalg.norm(design_matrix(self._basis, self._points(x)) @ self._root, axis=1)
 
-    def _sample(self, x: Floats, n_functions: int, rng: np.random.Generator) -> Floats:
-        deviations = self._root @ rng.standard_normal((n_functions, len(self._mean))).T
-        return design_matrix(self._basis, x) @ (self._mean[:, None] + deviations)
+    def sample(self, x: ArrayLike, n_functions: int, *, rng: Seed = None) -> Floats:
+        shape = as_count(n_functions, "n_functions"), len(self._mean)
+        deviations = self._root @ np.random.default_rng(rng).standard_normal(shape).T
+        return design_matrix(self._basis, self._points(x)) @ (self._mean[:, None] + deviations)
 
     def _eisd(self) -> float:
         return float(np.sum((self._moment_root @ self._root) ** 2))
 
     def _next_output(self, x: Floats) -> NextOutput:
-        spread = float(np.hypot(self._error_bars(x)[0], self.noise_std))
-        return NextOutput(self._predict(x), np.ones(1), spread)
+        spread = float(np.hypot(self.error_bars(x)[0], self.noise_std))
+        return NextOutput(self.predict(x), np.ones(1), spread)
 
-    def _total_output_uncertainty(self, x: Floats) -> Floats:
+    def total_output_uncertainty(self, candidates: ArrayLike) -> Floats:
+        x = self._points(candidates, "candidates")
         # One label can remove nearly all of the EISD, so "EISD minus gain" would cancel. Split the
         # EISD into independent parts instead, and add up the positive share of each that remains.
         _, singular, directions = np.linalg.svd(self._moment_root @ self._root)
