@@ -52,7 +52,7 @@ class Belief(ABC):
     a number, or d numbers.
     """
 
-    _n_inputs: int
+    _nodes: Floats  # of the rule over the test inputs, shape (m, d)
 
     def __init__(self, test: Test, noise_std: float) -> None:
         self._test, self._names = copy.copy(test) if np.iterable(test) else test, column_names(test)
@@ -120,7 +120,7 @@ class Belief(ABC):
         return f"{type(self).__name__}({self._n_measured} measured, EISD {self.eisd():.3g})"
 
     def _points(self, x: ArrayLike, name: str = "x") -> Floats:
-        n_inputs, values = self._n_inputs, as_numbers(x, name)
+        n_inputs, values = self._nodes.shape[1], as_numbers(x, name)
         if n_inputs > 1 and hasattr(x, "to_frame"):  # a row of a table, whose names must match
             return matching_inputs(x.to_frame().T, n_inputs, self._names)
         if values.ndim < 2 and values.size == n_inputs:

@@ -61,8 +61,8 @@ class Hypotheses(Belief):
     ) -> None:
         super().__init__(test, as_positive(noise_std, "noise_std", or_zero=True))
         self._functions, self._n_hypotheses = _as_one_function(functions), 0  # K is not yet known
-        nodes, mass = rule_over(test, self._differences, "set of functions", ROUGH)
-        self._n_inputs, self._n_hypotheses = nodes.shape[1], self._outputs(nodes[:1]).shape[1]
+        self._nodes, mass = rule_over(test, self._differences, "set of functions", ROUGH)
+        self._n_hypotheses = self._outputs(self._nodes[:1]).shape[1]
         weights = np.ones(self._n_hypotheses) if prior is None else as_weights(prior, "prior")
         if len(weights) != self._n_hypotheses:
             raise ValueError(
@@ -72,7 +72,7 @@ class Hypotheses(Belief):
         with np.errstate(divide="ignore"):
             self._log_probabilities = log_softmax(np.log(weights))
         # Each hypothesis as a point, so placed that an ISD is a squared distance.
-        values = self._outputs(nodes)
+        values = self._outputs(self._nodes)
         values = values - values[:, [np.argmax(weights)]]
         self._positions = _fewest_coordinates(values * np.sqrt(mass)[:, None])
 

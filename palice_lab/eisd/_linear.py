@@ -53,9 +53,9 @@ class LinearGaussian(Belief):
         prior_mean: ArrayLike = 0.0,
     ) -> None:
         super().__init__(test, as_positive(noise_std, "noise_std"))
-        nodes, mass = rule_over(test, partial(design_matrix, basis), "basis")
-        self._basis, self._n_inputs = basis, nodes.shape[1]
-        features = design_matrix(basis, nodes)
+        self._nodes, mass = rule_over(test, partial(design_matrix, basis), "basis")
+        self._basis = basis
+        features = design_matrix(basis, self._nodes)
         self._moment_root = triangular_factor(features, np.sqrt(mass))  # U = rootᵀ root
         n_functions = features.shape[1]
         self._prior_mean = _per_function(prior_mean, "prior_mean", n_functions)
@@ -69,7 +69,7 @@ class LinearGaussian(Belief):
     @property
     def model(self) -> LinearModel:
         """The estimate: the mean of the belief, which is also its most probable function."""
-        return LinearModel(self._basis, self._mean.copy(), self._n_inputs, self._names)
+        return LinearModel(self._basis, self._mean.copy(), self._nodes.shape[1], self._names)
 
     @property
     def covariance(self) -> Floats:

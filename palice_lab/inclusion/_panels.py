@@ -41,9 +41,9 @@ class Panels:
 
     def compress(self, is_compressed: NDArray[np.bool_]) -> None:
         """Let nodes stand in for the rows of these panels, and of no others."""
-        self.is_compressed, self._is_single = is_compressed, ~is_compressed[self._panel_of_row]
+        self.is_compressed = is_compressed
         nodes = np.add.outer(self.starts[is_compressed], (_NODES + 1) / 2)
-        singles = self._log_bias[self._is_single]
+        singles = self._log_bias[~is_compressed[self._panel_of_row]]
         self.rates = np.exp(np.append(nodes, singles))
         self.counts = np.append(self._node_counts[is_compressed], np.ones(len(singles)))
 
@@ -56,7 +56,7 @@ class Panels:
         for rows, x in _unit_blocks(self._log_bias):
             own = coefficients.take(self._panel_of_row[rows], axis=1)
             result[rows] = chebyshev.chebval(x, own, tensor=False)
-        result[self._is_single] = at_singles
+        result[~self.is_compressed[self._panel_of_row]] = at_singles
         return result
 
 
