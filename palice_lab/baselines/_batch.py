@@ -63,8 +63,8 @@ def over_distances(u: Floats, v: Floats, reduce: Callable[..., Floats]) -> Float
     return np.concatenate([reduce(cdist(u[b], v), axis=1) for b in row_blocks(len(u), len(v))])
 
 
-def standardized(x: Floats) -> tuple[Floats, Floats, Floats]:
-    """(x - center) * factor, the center, and the factor, which is 0 for a constant column.
+def standardized(x: Floats) -> tuple[Floats, Floats]:
+    """(x - center) * factor, and the factor, which is 0 for a constant column.
 
     `Standardizer` rounds otherwise, and on tables with ties that would change k-means's picks.
     """
@@ -72,7 +72,7 @@ def standardized(x: Floats) -> tuple[Floats, Floats, Floats]:
     size[size == 0] = 1
     spread = ((x - center) / size).std(axis=0, ddof=len(x) > 1)  # no square can overflow
     factor = np.divide(1, spread * size, out=np.zeros_like(size), where=spread > 1e-12)
-    return (x - center) * factor, center, factor
+    return (x - center) * factor, factor
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +114,7 @@ class Ridge:
         """The coefficients for labels y at rows where the basis has these values."""
         share = mean_one(weights, len(y))
         if self._constant.any():
-            factor = standardized(features)[2]
+            factor = standardized(features)[1]
             center, level = share @ features / len(y), float(share @ y) / len(y)
         else:  # without a constant, nothing could undo a centring
             size = np.sqrt(np.mean(features**2, axis=0))

@@ -151,11 +151,9 @@ def _exchange(batch: Batch, criterion: _Criterion, picks: list[int]) -> tuple[fl
     """The loss where the search ends, rounded so that equal designs tie, and the rows there."""
     z, covariance = batch.pool.z, _covariance(batch, picks)
     loss = criterion.log_loss(covariance)
-    while True:
+    while batch.is_open.sum() > len(picks):  # otherwise there is no row to swap in
         is_open = batch.is_open.copy()
         is_open[picks] = False
-        if not is_open.any():
-            break
         gain = criterion.gain_of_swapping(z, z @ covariance, picks)
         row = best_allowed(gain.max(axis=0), is_open, batch.rng)
         swapped = picks.copy()
