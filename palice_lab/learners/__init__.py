@@ -5,12 +5,11 @@ To read the default one, start at `_learn.py`.
 
 # ruff: noqa: F401 - these names are for the rest of the core
 from ._estimator import EstimatorLearner
-from ._gaussian import left_out, log_evidence
+from ._gaussian import LowRank, left_out, log_evidence
 from ._joint import JointPosterior
 from ._kernel_learner import KernelLearner, check_kernel_labels, steering
 from ._kernel_model import KernelModel
 from ._kernels import InverseQuadratic, matern
-from ._low_rank import LowRank
 from ._outlook import Outlook
 from ._relevances import relevances
 from ._robust import RobustLearner, check_label_count

@@ -74,8 +74,8 @@ class Columns:
         coordinates = np.hstack([numbers, levels]) - self.center
         squares = np.sum(numbers**2, axis=1, keepdims=True) + _NEAR * numbers.shape[1]
         remoteness = np.log(squares / numbers.shape[1]) if numbers.size else squares
-        key = coordinates @ self.direction
-        return Points(coordinates, curves, trend, levels.clip(0, 1), remoteness, key)
+        causes = np.hstack([remoteness, levels.clip(0, 1)])
+        return Points(coordinates, curves, trend, causes, coordinates @ self.direction)
 
     def _numbers(self, x: Floats) -> Floats:
         center, deviations = self.standardize.center, self.standardize.deviations

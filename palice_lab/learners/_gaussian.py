@@ -4,10 +4,16 @@ They are those of kernel EISD, of robust EISD, and of the model that helps a mea
 are numbered as in Rasmussen and Williams, *Gaussian Processes for Machine Learning* (2006).
 """
 
+from typing import Any
+
 import numpy as np
-from scipy.linalg import lapack
+from scipy import linalg
 
 from .._checks import Floats
+from .._linalg import row_blocks, squared_row_norms
+
+# A landmark is dropped when the others explain all but this share of its variance.
+_EXPLAINED = 1e-7
 
 
 def left_out(alpha: Floats, precisions: Floats) -> tuple[Floats, Floats]:
@@ -31,9 +37,28 @@ def log_density(errors: Floats, variances: Floats) -> Floats:
     return log_evidence(errors**2 / variances, np.log(variances))
 
 
-def inverse_root(gram: Floats, noise: Floats) -> Floats:
-    """The triangular R with RRᵀ = (gram + diag(noise))⁻¹."""
-    factor, failed = lapack.dpotrf((gram + np.diag(noise)).T, lower=True, overwrite_a=True)
-    if failed:  # by rounding alone, when exact labels lie close together
-        return inverse_root(gram, 10 * noise + 1e-12 * gram.diagonal())
-    return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0].T
+class LowRank:
+    """Nyström features ψ(a) = kernel(a, landmarks) @ transform.
+
+    ψ(a)ᵀψ(b) is the kernel at the landmarks, and close to it elsewhere. The kernel is a `Kernel` of
+    `Points`, or an `InverseQuadratic` of arrays.
+    """
+
+    def __init__(self, kernel: Any, landmarks: Any) -> None:
+        # Cholesky's factorisation with pivots keeps the landmarks that add most.
+        factor, order, rank, _ = linalg.lapack.dpstrf(kernel(landmarks, landmarks), tol=_EXPLAINED)
+        self.kernel, self.landmarks = kernel, landmarks[order[:rank] - 1]
+        self.transform = linalg.solve_triangular(factor[:rank, :rank], np.eye(rank))
+
+    def __call__(self, a: Any) -> tuple[Floats, Floats]:
+        """ψ, and the variance of f that it leaves out."""
+        psi = self.kernel(a, self.landmarks) @ self.transform
+        return psi, np.maximum(self.kernel.diagonal(a) - squared_row_norms(psi), 0)
+
+    def project(self, coefficients: Floats, u: Floats, z: Floats) -> Floats:
+        """The functions ψᵀcoefficients, projected on the whitened basis z over the pool u."""
+        weights = self.transform @ coefficients
+        total = np.zeros((z.shape[1], *weights.shape[1:]))
+        for rows in row_blocks(len(u), len(self.landmarks)):
+            total += np.linalg.multi_dot([z[rows].T, self.kernel(u[rows], self.landmarks), weights])
+        return total / len(u)

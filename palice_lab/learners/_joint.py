@@ -39,10 +39,10 @@ class JointPosterior:
     def __init__(self, ensemble: Ensemble, points: Points) -> None:
         # Members on other scales cannot be averaged with these, which have the largest share.
         self._scale, self._points = ensemble.scale, points
-        is_alike = [member.stand_ins.scale == self._scale for member in ensemble.members]
+        is_alike = [member.scale == self._scale for member in ensemble.members]
         self._members = [ensemble.members[place] for place in np.flatnonzero(is_alike)]
         self._shares = ensemble.shares[is_alike] / ensemble.shares[is_alike].sum()
-        moments = np.array([member.moments(points, True) for member in self._members])
+        moments = np.array([member.forecast(points) for member in self._members])
         self.mean, within, self.noise = np.tensordot(self._shares, moments, axes=1)
         self._apart = np.sqrt(self._shares)[:, None] * (moments[:, 0] - self.mean)
         self.variance = within + np.sum(self._apart**2, axis=0)
@@ -56,9 +56,9 @@ class JointPosterior:
                 "Ask for the posterior at fewer rows."
             )
         total = self._apart.T @ self._apart
-        for share, (*_, posterior) in zip(self._shares, self._members, strict=True):
-            known = posterior.kernel(points, posterior.landmarks) @ posterior.root
-            total += share * (posterior.kernel(points, points) - known @ known.T)
+        for share, member in zip(self._shares, self._members, strict=True):
+            known = member.kernel(points, member.landmarks) @ member.root
+            total += share * (member.kernel(points, points) - known @ known.T)
         return total
 
     def measure(self, row: int) -> None:

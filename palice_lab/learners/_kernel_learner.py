@@ -10,16 +10,15 @@ from .._checks import Floats, Indices, as_bounds, as_labels, as_rows, labels_of_
 from .._linalg import distinct_rows
 from ..bases import Basis
 from ..whitening import Pool
-from ._bounds import implied_bounds, piled_sides
 from ._columns import Columns
 from ._kernel_model import KernelModel
 from ._learn import learn
-from ._noise import Labels
+from ._noise import Labels, piled_sides
 from ._outlook import Outlook
 from ._prior import prior_for
 from ._robust import unweighted_labels
 from ._settings import Settings
-from ._trust import Extrapolation, calibration, rate_factor
+from ._trust import Extrapolation, calibration, implied_bounds, rate_factor
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -124,7 +123,7 @@ class KernelLearner:
         # What the members say of held-out labels tells how far to trust them.
         left_out = ensemble.left_out(row_of[kept])
         ends = given or implied_bounds(ensemble, left_out)
-        reach = Extrapolation.of(ensemble, left_out, distinct, ends)
+        reach = Extrapolation(ensemble, left_out, distinct, ends)
         left_out = reach.held_back(left_out, left_out.means)
         factor = calibration(ensemble, left_out, reach.bounds)
         model = KernelModel(self.columns, ensemble, reach, left_out, label_of, factor)
@@ -154,7 +153,7 @@ class KernelLearner:
             units if there are labels, and otherwise in units of the noise's variance.
         """
         x, known = self.pool.x, as_rows(measured, "measured", len(self.pool.x))
-        outlook = Outlook.of(self.columns, self.settings, steering(self, known, labels), target)
+        outlook = Outlook(self.columns, self.settings, steering(self, known, labels), target)
         are_many = np.iterable(rows) and any(np.iterable(design) for design in rows)
         batches = rows if are_many else [rows]
         designs = [np.append(known, as_rows(b, "rows", len(x), may_repeat=True)) for b in batches]

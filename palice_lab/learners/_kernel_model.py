@@ -10,13 +10,12 @@ from scipy import special
 from .._checks import Floats, Indices, as_number, as_positive
 from .._display import Shown
 from ..model import Forecast
-from ._bounds import Bounds
 from ._columns import Columns
 from ._joint import JointPosterior
 from ._learn import Ensemble
 from ._mixture import Mixture
 from ._relevances import relevances
-from ._trust import Extrapolation, recalibrated
+from ._trust import Bounds, Extrapolation, recalibrated
 
 _BLOCK_VALUES = 1 << 15  # few enough to stay in the processor's cache
 _NAMES_SHOWN = 5
@@ -90,7 +89,7 @@ class KernelModel(Shown):
     def label_weights(self) -> Floats:
         """How much each label counted: 1, or for a slip its usual variance over the one it got."""
         ensemble = self._ensemble
-        each = [m.stand_ins.doubt / m.posterior.pooled.variances for m in ensemble.members]
+        each = [m.stand_ins.doubt / m.variances for m in ensemble.members]
         return np.where(ensemble.is_slip, 1 - ensemble.shares @ each, 1)[self._label_of]
 
     @property
@@ -169,8 +168,8 @@ class KernelModel(Shown):
 
     def _moments(self, x: Floats, with_variance: bool) -> Floats:
         members = self._ensemble.members
-        step = max(_BLOCK_VALUES // len(members[0].posterior.landmarks), 128)
+        step = max(_BLOCK_VALUES // len(members[0].landmarks), 128)
         blocks = (self._columns(x[first : first + step]) for first in range(0, len(x), step))
         return np.dstack(
-            [[each.moments(points, with_variance) for each in members] for points in blocks]
+            [[each.forecast(points, with_variance) for each in members] for points in blocks]
         )

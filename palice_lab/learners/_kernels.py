@@ -14,6 +14,7 @@ from scipy.spatial.distance import cdist
 from .._checks import Floats, Indices
 
 _OFFSET_VARIANCE = 10.0  # next to flat, since the labels are centred and have variance 1
+_LEAST_NOISE = 1e-11  # keeps the covariance of exact labels invertible
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +24,7 @@ class Points:
     coordinates: Floats  # the numbers, and a 0/1 column for each level of a category
     curves: Floats  # a few waves in each number
     trend: Floats  # the user's basis
-    levels: Floats  # the 0/1 columns alone
-    remoteness: Floats  # one column: the log of the numbers' mean square
+    causes: Floats  # of noise: the log of the numbers' mean square, and then the 0/1 columns
     key: Floats  # one column, which is equal only for equal rows
 
     def __len__(self) -> int:
@@ -39,12 +39,14 @@ class Points:
 
 
 @dataclass(frozen=True, eq=False)
-class Linear:
-    """variance·Σ weights·a·b: a random multiple of each feature in one block."""
-
+class _Part:
     variance: float
     weights: Floats
-    block: str
+    block: str = "coordinates"
+
+
+class Linear(_Part):
+    """variance·Σ weights·a·b: a random multiple of each feature in one block."""
 
     def __call__(self, a: Points, b: Points) -> Floats:
         return getattr(a, self.block) @ (self.variance * self.weights * getattr(b, self.block)).T
@@ -57,12 +59,8 @@ class Linear:
         return by_weights.sum(), by_weights
 
 
-@dataclass(frozen=True, eq=False)
-class Products:
+class Products(_Part):
     """variance·⟨a, b⟩²/2: all products of two columns, as when a category changes a slope."""
-
-    variance: float
-    weights: Floats
 
     def __call__(self, a: Points, b: Points) -> Floats:
         return self.variance / 2 * self._inner(a, b) ** 2
@@ -79,12 +77,8 @@ class Products:
         return a.coordinates @ (self.weights * b.coordinates).T
 
 
-@dataclass(frozen=True, eq=False)
-class Smooth:
+class Smooth(_Part):
     """variance·matern(r), with r² = Σ weights·(a - b)²: any smooth function of all the columns."""
-
-    variance: float
-    weights: Floats
 
     def __call__(self, a: Points, b: Points) -> Floats:
         return self.variance * matern(self._distances(a, b))
@@ -106,11 +100,8 @@ class Smooth:
         return np.sqrt(np.abs(squares))
 
 
-@dataclass(frozen=True, eq=False)
-class Own:
+class Own(_Part):
     """An offset for each distinct row, which its replicates share and no other row tells."""
-
-    variance: float
 
     def __call__(self, a: Points, b: Points) -> Floats:
         return np.where(np.abs(a.key - b.key.T) < 1e-11, self.variance, 0.0)
@@ -127,9 +118,14 @@ Part: TypeAlias = Linear | Products | Smooth | Own
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
-    """A constant plus the parts. Independent random functions add, and so do their kernels."""
+    """All that one vector of parameters says about the labels: the function, and the noise.
+
+    The function is a constant plus the parts. Independent functions add, and so do their kernels.
+    """
 
     parts: dict[str, Part]
+    noise_variance: float
+    noise_factors: Floats  # their logs. There are none, or one for each of the `causes`
 
     def __call__(self, a: Points, b: Points) -> Floats:
         total = np.full((len(a), len(b)), _OFFSET_VARIANCE)
@@ -143,6 +139,20 @@ class Kernel:
     def variance(self, a: Points) -> Floats:
         """That of the parts, without the constant."""
         return np.zeros(len(a)) + sum(part.diagonal(a) for part in self.parts.values())
+
+    def noise(self, a: Points) -> Floats:
+        """The variance of a label around the function.
+
+        Each level of a category has a factor on it. So has a row's distance from the centre, since
+        a plan favours remote rows, and those are often the noisy ones.
+        """
+        causes = a.causes[:, : len(self.noise_factors)]
+        return self.noise_variance * np.exp(causes @ self.noise_factors) + _LEAST_NOISE
+
+    def noise_gradient(self, a: Points, w: Floats) -> tuple[float, Floats]:
+        """The derivatives of Σ w·noise(a), by the logs of its variance and of its factors."""
+        by_log = w * (self.noise(a) - _LEAST_NOISE)
+        return by_log.sum(), by_log @ a.causes[:, : len(self.noise_factors)]
 
 
 def matern(r: Floats) -> Floats:

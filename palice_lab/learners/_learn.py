@@ -4,47 +4,32 @@ A label, on its scale, is f(x) + noise, and f is a Gaussian process. Sections an
 those of Rasmussen and Williams (2006). `KernelLearner.fit` checks the labels and calls `learn`,
 and `KernelModel.forecast` turns the members' answers into a prediction with an interval.
 
-    _settings   the constants                       _evidence    how well parameters fit
-    _columns    what the kernel sees of a row       _tuning      the mode, and draws around it
-    _kernels    the parts of f                      _slips       which labels are accidents
-    _scales     plain, root, log or logit           _posterior   f, given a kernel and the labels
-    _noise      each label's own variance           _mixture     the members' answers as one
-    _prior      the parameters of all these         _bounds, _trust    where those are overruled
-    _joint      f at many rows together             _outlook     what further rows would teach
+    _settings   the constants                       _posterior   f, given a kernel and the labels
+    _columns    what the kernel sees of a row       _tuning      the evidence, its mode, and draws
+    _kernels    the parts of f, and the noise       _slips       which labels are accidents
+    _prior      the parameters of those             _mixture     the members' answers as one
+    _scales     plain, root, log or logit           _trust       where that is overruled
+    _noise      each label's own variance           _joint       f at many rows together
+    _gaussian   what other learners share           _outlook     what further rows would teach
 """
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from .._checks import Floats, Indices
 from .._linalg import sums
 from ._gaussian import log_density
-from ._kernels import Points
+from ._kernels import Kernel
 from ._mixture import Mixture
 from ._noise import Labels, StandIns
-from ._posterior import Posterior
-from ._prior import Noise, Prior, Process
+from ._posterior import Member
+from ._prior import Prior
 from ._scales import Scale
 from ._slips import find_slips
 from ._tuning import draws, tune
-
-
-class Member(NamedTuple):
-    """One plausible Gaussian process, on one scale, given the labels."""
-
-    stand_ins: StandIns
-    noise: Noise
-    posterior: Posterior
-
-    def moments(self, points: Points, with_variance: bool) -> Floats:
-        """Three rows: the mean and the variance of f, and the noise variance of a new label."""
-        mean, variance = self.posterior.moments(points, with_variance)
-        # A new label is taken to have the usual standard error of those so far.
-        usual = np.median(self.stand_ins.error_variances)
-        return np.array([mean, variance, self.noise(points) + usual])
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,32 +42,29 @@ class Ensemble:
     labels: Labels
     is_slip: np.ndarray
     is_surprise: np.ndarray  # as odd as a slip, but just what the user is looking for
-    typical: Process  # one that stands for them all, to choose rows with
+    typical: Kernel  # one that stands for them all, to choose rows with
 
     @property
     def scale(self) -> Scale:
         """The one with the largest share."""
-        scales = np.array([member.stand_ins.scale for member in self.members])
+        scales = np.array([member.scale for member in self.members])
         return max(scales, key=lambda scale: self.shares[scales == scale].sum())
 
-    def mixture(self, moments: Floats) -> Mixture:
-        """From the `moments` of each member."""
-        scales = [member.stand_ins.scale for member in self.members]
-        return Mixture(scales, self.shares[:, None], *moments.swapaxes(0, 1))
+    def mixture(self, forecasts: ArrayLike) -> Mixture:
+        """From the three rows of each member's `forecast`."""
+        scales = [member.scale for member in self.members]
+        return Mixture(scales, self.shares[:, None], *np.swapaxes(forecasts, 0, 1))
 
     def left_out(self, group_of: Indices) -> Mixture:
         """What the members say of each label, without the labels of its group."""
-        points, moments, surprises = self.labels.points[self.labels.point_of], [], []
-        for stand_ins, noise, posterior in self.members:
-            mean, variance = posterior.left_out(group_of)
-            moments.append([mean, variance, noise(points) + stand_ins.error_variances])
-            total = variance + posterior.pooled.variances
-            logs = log_density(stand_ins.values - mean, total) + stand_ins.log_corrections
+        mixture, surprises = self.mixture([each.left_out(group_of) for each in self.members]), []
+        for member, mean, var in zip(self.members, mixture.means, mixture.variances, strict=True):
+            logs = log_density(member.stand_ins.values - mean, var + member.variances)
+            logs += member.stand_ins.log_corrections
             surprises.append(-(sums(group_of, logs) / np.bincount(group_of))[group_of])
         # The members were drawn knowing the label. To undo that, divide by its likelihood. The
         # replicates of a row are missed alike, so together they count as one label.
-        shares = special.softmax(np.log(self.shares)[:, None] + surprises, axis=0)
-        return replace(self.mixture(np.array(moments)), shares=shares)
+        return replace(mixture, shares=special.softmax(np.log(mixture.shares) + surprises, axis=0))
 
 
 def learn(prior: Prior, labels: Labels, trust_labels: bool, seek: int) -> Ensemble:
@@ -99,17 +81,15 @@ def learn(prior: Prior, labels: Labels, trust_labels: bool, seek: int) -> Ensemb
         tuned = tune(prior, labels, is_aside=is_slip).revised(StandIns.with_slips, is_slip)
 
     # 3. Other kernels explain them nearly as well. Draw some, and weigh the scales under each.
-    evidence, vectors = tuned.evidence, draws(tuned)
-    chances = np.column_stack([evidence.scale_shares(vector) for vector in vectors])
+    vectors = draws(tuned)
+    chances = np.column_stack([tuned.weighed(vector)[1] for vector in vectors])
 
     # 4. Take a few pairs of a scale and a kernel, and condition each on the labels (Eq. 2.22).
-    members, (pairs, shares) = [], _spread_sample(chances, prior.settings.n_draws)
-    for scale, draw in pairs:
-        process, stand_ins = prior.process(vectors[draw]), evidence.stand_ins[scale]
-        members.append(Member(stand_ins, process.noise, evidence.posterior(process, stand_ins)))
+    pairs, shares = _spread_sample(chances, prior.settings.n_draws)
+    members = [Member(prior.kernel(vectors[draw]), tuned.stand_ins[scale]) for scale, draw in pairs]
 
     # Average the draws, and not their logs, so that one draw cannot write a column off.
-    typical = prior.process(np.logaddexp.reduce(vectors) - np.log(len(vectors)))
+    typical = prior.kernel(np.logaddexp.reduce(vectors) - np.log(len(vectors)))
     return Ensemble(members, shares, prior, labels, is_slip, is_surprise, typical)
 
 

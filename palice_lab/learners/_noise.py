@@ -1,7 +1,7 @@
 """Each label has its own noise variance, and the kernel need not know why.
 
 a replicate                 shares its point with others, and they are pooled by precision
-a noisy category            has a factor on the noise (`Noise`, in `_prior.py`)
+a noisy category            has a factor on the noise (`Kernel.noise`)
 a standard error            adds its square
 a slip                      adds the square of its own error
 a label beyond a limit      gets a stand-in value, and adds that value's doubt
@@ -14,10 +14,10 @@ import numpy as np
 from scipy import special
 
 from .._checks import Floats, Indices
-from .._linalg import sums
-from ._gaussian import log_density, log_evidence
+from ._gaussian import log_density
 from ._kernels import Points
 from ._scales import Scale
+from ._settings import Settings
 
 _SET_ASIDE = 1e4  # a variance at which a label counts for nothing
 _SURELY_BEYOND = 4.0  # standard deviations. A limit further away says nothing more
@@ -53,6 +53,7 @@ class StandIns:
     evidence of different scales can be compared.
     """
 
+    labels: Labels
     scale: Scale
     values: Floats
     error_variances: Floats  # the variance from a standard error
@@ -66,39 +67,32 @@ class StandIns:
         slopes = np.where(scale.spread, scale.slope(labels.y), 1)
         doubt = np.where(is_aside, _SET_ASIDE, np.abs(labels.sides))
         jacobian = np.where(doubt > 0, 0, -np.log(slopes))
-        return cls(scale, values, (labels.standard_errors / slopes) ** 2, doubt, jacobian)
-
-    def pooled(self, point_of: Indices, noise: Floats) -> "Pooled":
-        """Given the noise at each point."""
-        return Pooled(self.values, noise[point_of] + self.error_variances + self.doubt, point_of)
+        return cls(labels, scale, values, (labels.standard_errors / slopes) ** 2, doubt, jacobian)
 
     def where(self, which: np.ndarray) -> "StandIns":
         arrays = self.values, self.error_variances, self.doubt, self.log_corrections
-        return StandIns(self.scale, *(each[which] for each in arrays))
+        return StandIns(self.labels.where(which), self.scale, *(each[which] for each in arrays))
 
-    def with_slips(
-        self, labels: Labels, which: np.ndarray, mean: Floats, var: Floats
-    ) -> "StandIns":
+    def with_slips(self, which: np.ndarray, mean: Floats, var: Floats) -> "StandIns":
         """Given what the others predict, widen each slip's noise until its error is a usual one.
 
         That is the variance at which its evidence is greatest, as in relevance pursuit (Ament and
         others, 2024).
         """
-        values = self.scale.extended(labels.y)
+        values = self.scale.extended(self.labels.y)
         doubt = np.maximum((values - mean) ** 2 - var, var)
         log_corrections = -log_density(values - mean, var + doubt)  # a slip favours no scale
         return self._with(which, values, doubt, log_corrections)
 
-    def with_censored(
-        self, labels: Labels, which: np.ndarray, mean: Floats, var: Floats
-    ) -> "StandIns":
+    def with_censored(self, which: np.ndarray, mean: Floats, var: Floats) -> "StandIns":
         """One step of expectation propagation (Rasmussen and Williams, section 3.6).
 
         The others predict a normal label. Cut at its limit, it has a new mean and variance. The
         stand-in is the Gaussian measurement that would bring about just these.
         """
-        sides, deviation = labels.sides, np.sqrt(var)
-        z = np.clip(sides * (mean - self.scale.extended(labels.y)) / deviation, -30, _SURELY_BEYOND)
+        sides, limits = self.labels.sides, self.scale.extended(self.labels.y)
+        deviation = np.sqrt(var)
+        z = np.clip(sides * (mean - limits) / deviation, -30, _SURELY_BEYOND)
         log_chance = special.log_ndtr(z)
         hazard = np.exp(-(z**2) / 2 - log_chance) / np.sqrt(2 * np.pi)
         values = mean + sides * deviation / (hazard + z)
@@ -118,27 +112,21 @@ class StandIns:
         )
 
 
-class Pooled:
-    """The values at each point as one: their mean weighted by precision, with its variance."""
+def piled_sides(y: Floats, bounds: tuple[float, float] | None, settings: Settings) -> Floats:
+    """-1 or +1 for labels that pile up exactly at a bound which the others run up to, else 0.
 
-    def __init__(self, values: Floats, variances: Floats, point_of: Indices) -> None:
-        self.values, self.variances, self.point_of = values, variances, point_of
-        self.mean_variances = 1 / sums(point_of, 1 / variances)
-        self.shares = self.mean_variances[point_of] / variances  # of each value in its mean
-        self.means = sums(point_of, self.shares * values)
-        self.deviations = values - self.means[point_of]
-
-    def log_density(self) -> Floats:
-        """Of the values around their means. The means' own density is the kernel's to give."""
-        misfit = self.deviations @ (self.deviations / self.variances)
-        log_determinant = np.log(self.variances).sum() - np.log(self.mean_variances).sum()
-        return log_evidence(misfit, log_determinant)
-
-    def by_variances(self, alpha: Floats, precisions: Floats) -> Floats:
-        """The derivative of -log evidence by each value's variance, ½(K⁻¹ - ααᵀ) on the diagonal.
-
-        The arguments are α = K⁻¹y and the diagonal of K⁻¹ for the means. Each value has its share.
-        """
-        alpha = self.shares * alpha[self.point_of] + self.deviations / self.variances
-        own = self.shares**2 * precisions[self.point_of] + (1 - self.shares) / self.variances
-        return (own - alpha**2) / 2
+    They were cut off there. Taken as numbers, they would seem to show that there is little noise.
+    """
+    sides, (values, counts) = np.zeros(len(y)), np.unique(y, return_counts=True)
+    piles = set(values[counts > max(settings.pile * len(y), 2)])
+    lower, upper = bounds or (0, 1 if 1 in piles else 100)
+    if len(values) <= 3 or piles - {lower, upper}:  # the labels are counts, and pile up everywhere
+        return sides
+    for bound, side in [(lower, -1), (upper, +1)]:
+        inward = side * (bound - y)
+        is_near = np.abs(inward) < settings.pile_gap * inward.max()
+        # Slips may lie beyond the bound, but they are fewer than the pile, and far from it.
+        is_crossed = any(is_near & (inward < 0)) or sum(inward < 0) >= sum(inward == 0)
+        if bound in piles and any(is_near & (inward > 0)) and not is_crossed:
+            sides[y == bound] = side
+    return sides

@@ -1,7 +1,7 @@
 """The kernel's and the noise's parameters, what they stand for, and the prior on them."""
 
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import replace
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -22,38 +22,6 @@ from ._settings import Settings
 Parameters: TypeAlias = dict[str, Any]
 
 _PARTS = ("lines", "curves", "trend", "products", "smooth", "own", "noise")
-_LEAST_NOISE = 1e-11  # keeps the covariance of exact labels invertible
-
-
-@dataclass(frozen=True, eq=False)
-class Noise:
-    """The variance of a label around the function.
-
-    Each level of a category has a factor on it. So has a row's distance from the centre, since a
-    plan favours remote rows, and those are often the noisy ones.
-    """
-
-    variance: float
-    log_factors: Floats
-
-    def __call__(self, a: Points) -> Floats:
-        return self.variance * np.exp(self._causes(a) @ self.log_factors) + _LEAST_NOISE
-
-    def gradient(self, a: Points, by_noise: Floats) -> Parameters:
-        """From the derivatives by each point's noise, those by the logs of the two fields."""
-        by_log = by_noise * (self(a) - _LEAST_NOISE)
-        return {"noise": by_log.sum(), "noise_factors": by_log @ self._causes(a)}
-
-    def _causes(self, a: Points) -> Floats:
-        # None of them, if the prior gives the noise no factors.
-        return np.hstack([a.remoteness, a.levels])[:, : len(self.log_factors)]
-
-
-class Process(NamedTuple):
-    """A Gaussian process with noise: all that one vector of parameters says about the labels."""
-
-    kernel: Kernel
-    noise: Noise
 
 
 def prior_for(columns: Columns, settings: Settings, labels: Labels) -> "Prior":
@@ -99,7 +67,7 @@ class Prior:
             vector[place] = named.get(name, default)
         return vector
 
-    def process(self, vector: Floats) -> Process:
+    def kernel(self, vector: Floats) -> Kernel:
         columns, logs = self.columns, self.named(vector)
         variance = {name: float(np.exp(logs.get(name, -np.inf))) for name in _PARTS}
         alone, joint = self._relevances(logs)
@@ -110,21 +78,22 @@ class Prior:
             "trend": Linear(variance["trend"], np.ones(columns.n_trend) / columns.n_trend, "trend"),
             "products": Products(variance["products"], of_coordinates),
             "smooth": Smooth(variance["smooth"], of_coordinates / np.exp(2 * logs["length"])),
-            "own": Own(variance["own"]),
+            "own": Own(variance["own"], np.ones(0), "key"),
         }
-        kernel = Kernel({name: part for name, part in parts.items() if name in logs})
-        return Process(kernel, Noise(variance["noise"], logs["noise_factors"]))
+        parts = {name: part for name, part in parts.items() if name in logs}
+        return Kernel(parts, variance["noise"], logs["noise_factors"])
 
     def gradient(
-        self, vector: Floats, process: Process, a: Points, by_kernel: Floats, by_noise: Floats
+        self, vector: Floats, kernel: Kernel, a: Points, by_kernel: Floats, by_noise: Floats
     ) -> Floats:
-        """The chain rule back through `process`, from derivatives by k(a, a) and by the noise.
+        """The chain rule back through `kernel`, from derivatives by k(a, a) and by the noise.
 
         Here and in the kernels, `by_x` is the derivative of the energy with respect to x.
         """
-        columns, by = self.columns, process.noise.gradient(a, by_noise)
-        by_weights = {}
-        for name, part in process.kernel.parts.items():
+        columns, by_weights = self.columns, {}
+        by: Parameters = {}
+        by["noise"], by["noise_factors"] = kernel.noise_gradient(a, by_noise)
+        for name, part in kernel.parts.items():
             by[name], by_weights[name] = part.gradient(a, by_kernel)
 
         def by_group(name: str, group_of: np.ndarray) -> Floats:

@@ -13,9 +13,8 @@ from .._linalg import Standardizer
 from ..bases import Basis
 from ..model import LinearModel
 from ..whitening import Pool, WhitenedBasis
-from ._gaussian import log_evidence
+from ._gaussian import LowRank, log_evidence
 from ._kernels import InverseQuadratic
-from ._low_rank import LowRank
 
 # The priors that are averaged. Variances are in units of the noise variance.
 _LENGTHS = (0.15, 0.5, 1.5, 5.0)
@@ -77,7 +76,7 @@ class RobustLearner:
         scale = np.ptp(y) or 1.0
         standard = (y - y.mean()) / scale
         landmarks = _landmarks(u)
-        kernels = [LowRank.of(InverseQuadratic(length), landmarks) for length in _LENGTHS]
+        kernels = [LowRank(InverseQuadratic(length), landmarks) for length in _LENGTHS]
         fits = [_Fit.of(features, u, z, standard) for features in kernels]
         constant = self._z.mean(axis=0)  # the function 1, projected on the basis
         theta = np.zeros(self.whitened.rank)

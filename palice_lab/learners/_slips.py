@@ -5,18 +5,18 @@ import numpy as np
 from .._checks import Floats
 from ._noise import Labels
 from ._settings import Settings
-from ._tuning import Tuned, tune
+from ._tuning import Evidence, tune
 
 _USUAL_ERROR = 0.674  # the median size of a normal error, in standard deviations
 
 
-def find_slips(tuned: Tuned) -> np.ndarray:
+def find_slips(tuned: Evidence) -> np.ndarray:
     """Set the suspects aside and tune again. Those that this fit is far from are slips.
 
     Several slips hide each other, since together they pass for noise. So suspicion is cheap, and
     falls again: once the worst are out, the next ones show.
     """
-    prior, labels = tuned.evidence.prior, tuned.evidence.labels
+    prior, labels = tuned.prior, tuned.labels
     settings, (errors, scores, y) = prior.settings, _errors(tuned)
     low, middle, high = np.quantile(y, [0.25, 0.5, 0.75])
     is_aside, is_judged = np.zeros(len(y), dtype=bool), _can_be_judged(labels, settings)
@@ -55,7 +55,7 @@ def _are_gross(errors: Floats, scores: Floats, others: Floats, settings: Setting
 
 def _can_be_judged(labels: Labels, settings: Settings) -> np.ndarray:
     # Nothing can contradict the only label of a category's level.
-    levels = labels.points.levels[labels.point_of]
+    levels = labels.points.causes[labels.point_of, 1:]
     is_judged = levels[:, levels.sum(axis=0) == 1].sum(axis=1) == 0
     # Counts and grades have long tails, and no slip lies within a few steps of the others.
     values, place = np.unique(labels.y, return_inverse=True)
@@ -65,13 +65,13 @@ def _can_be_judged(labels: Labels, settings: Settings) -> np.ndarray:
     return is_judged
 
 
-def _errors(tuned: Tuned) -> tuple[Floats, Floats, Floats]:
+def _errors(tuned: Evidence) -> tuple[Floats, Floats, Floats]:
     """How far the others miss each label: in its units, and in standard deviations on its scale.
 
     Last come the labels themselves, where a prediction beyond a limit stands in for that limit.
     """
-    evidence, labels = tuned.evidence, tuned.evidence.labels
-    best = evidence.stand_ins[np.argmax(evidence.scale_shares(tuned.mode))]
+    labels, (_, shares, _) = tuned.labels, tuned.weighed(tuned.mode)
+    best = tuned.stand_ins[np.argmax(shares)]
     mean, variance = tuned.predicted(best)
     errors, predicted = best.scale.extended(labels.y) - mean, best.scale.back(mean)
     counts = labels.sides * errors >= 0

@@ -1,14 +1,39 @@
-"""How far to trust the model, judged by its held-out labels: in its errors, and far outside."""
+"""How far to trust the model, judged by its held-out labels: its bounds, errors and reach."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 from scipy import optimize, special
 
 from .._checks import Floats
-from ._bounds import Bounds
 from ._learn import Ensemble
 from ._mixture import Mixture
+
+Bounds: TypeAlias = tuple[float, float]
+
+
+def implied_bounds(ensemble: Ensemble, left_out: Mixture) -> Bounds:
+    """0, 1 or 100 is a bound if the model expects some labels to cross it, and none does."""
+    labels, is_sound, settings = ensemble.labels, ~ensemble.is_slip, ensemble.prior.settings
+    sides = labels.limits
+    y = np.select([sides > 0, sides < 0], [np.inf, labels.y - 1e-9], labels.y)[is_sound]
+    predicted, deviations = left_out.mean()[is_sound], left_out.std(noise=True)[is_sound]
+
+    def is_crowded(bound: float, side: int) -> bool:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            chances = np.where(y == bound, 1, special.ndtr(side * (predicted - bound) / deviations))
+        return bool(np.all(side * (y - bound) <= 0) and chances.sum() > settings.crowding)
+
+    top = 1.0 if y.max() <= 1 else 100.0
+    has_floor, has_top = ensemble.scale.name == "logit" or is_crowded(0, -1), is_crowded(top, +1)
+    # Labels that stop at one end, and come near the other, are shares or percentages.
+    is_near_floor = 0 <= y.min() <= settings.near_floor * top
+    is_near_top = settings.near_top * top <= y.max() <= top
+    return (
+        0.0 if has_floor or (has_top and is_near_floor) else -np.inf,
+        top if has_top or (has_floor and is_near_top) else np.inf,
+    )
 
 
 def calibration(ensemble: Ensemble, left_out: Mixture, bounds: Bounds) -> float:
@@ -71,20 +96,14 @@ def rate_factor(ensemble: Ensemble, fitted: Floats) -> float:
     return y.sum() / total if has_zeros and total > 0 and not is_limit.any() else 1.0
 
 
-@dataclass(frozen=True, eq=False)
 class Extrapolation:
-    """How far the model may extrapolate: the better it predicts held-out labels, the further."""
+    """How far the model may extrapolate: the better it predicts held-out labels, the further.
 
-    edges: Floats  # the least and the greatest value of each column
-    reach: Floats  # beyond those
-    top_label: float  # on a root or log scale
-    bounds: Bounds
+    `edges` are the least and the greatest value of each column, in the table or in the measured
+    rows x, and `reach` is how far it is followed beyond them. `top_label` caps a root or a log.
+    """
 
-    @classmethod
-    def of(
-        cls, ensemble: Ensemble, left_out: Mixture, x: Floats, bounds: Bounds
-    ) -> "Extrapolation":
-        """x holds the measured rows, which need not be in the table."""
+    def __init__(self, ensemble: Ensemble, left_out: Mixture, x: Floats, bounds: Bounds) -> None:
         columns, settings = ensemble.prior.columns, ensemble.prior.settings
         values = np.array([member.stand_ins.values for member in ensemble.members])
         squares = np.mean((left_out.means - values)[:, ~ensemble.is_slip] ** 2, axis=1)
@@ -92,8 +111,9 @@ class Extrapolation:
         reach = np.clip(settings.reach / miss, settings.reach, settings.longest_reach)
         growth = 1 + settings.growth / (miss * ensemble.scale.spread or 1)
         top_label = left_out.scales[0].back(values[0, ~ensemble.is_slip]).max()
-        edges = np.sort([columns.low, columns.high, *x], axis=0)[[0, -1]]
-        return cls(edges, reach * columns.standardize.deviations, growth * top_label, bounds)
+        self.edges = np.sort([columns.low, columns.high, *x], axis=0)[[0, -1]]
+        self.reach = reach * columns.standardize.deviations
+        self.top_label, self.bounds = growth * top_label, bounds
 
     def pulled_in(self, x: Floats) -> Floats:
         """x, with each value that is out of reach moved to the table's edge.

@@ -144,8 +144,8 @@ def _for_the_whole_function(
     # fine as the rows can resolve, until labels rule it out.
     finest = _RESOLVED * np.sqrt(columns.n_groups) * n_labels ** (-1 / columns.n_groups)
     settings = replace(settings, log_length=min(settings.log_length, np.log(finest)))
-    view = Outlook.of(columns, settings, model, target)
-    kernel, noise = view.process
+    view = Outlook(columns, settings, model, target)
+    kernel = view.kernel
 
     # Half uniform and half by prior variance, so that random subsets hold the rare rows too.
     blocks = row_blocks(len(pool.x), min(pool.x.shape[1], 512))
@@ -156,12 +156,13 @@ def _for_the_whole_function(
     landmarks = columns.of_rows(draw_by_log_bias(log_bias, min(count, len(pool.x)), request.rng))
     if target is not None:
         landmarks += view.target[fixed_sample(np.arange(len(view.target)), count // 2)]
-    low_rank = LowRank.of(kernel, landmarks)
+    low_rank = LowRank(kernel, landmarks)
 
     def describe(rows: Indices) -> Floats:
         points = columns.of_rows(rows)
         psi, left_out = low_rank(points)
-        return psi / np.sqrt(np.maximum(noise(points), _LEAST_NOISE) + left_out)[:, None]
+        noise = np.maximum(kernel.noise(points), _LEAST_NOISE)
+        return psi / np.sqrt(noise + left_out)[:, None]
 
     importance = view.importance / view.importance.max()
     aim = triangular_factor(low_rank(view.target)[0], np.sqrt(importance)).T

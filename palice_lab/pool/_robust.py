@@ -93,7 +93,7 @@ class _Prior:
 
     def __init__(self, z: Floats, u: Floats, landmarks: Indices) -> None:
         self.z, self.u = z, u
-        self.psi = LowRank.of(InverseQuadratic(_LENGTH), self.u[landmarks])
+        self.psi = LowRank(InverseQuadratic(_LENGTH), self.u[landmarks])
         n_features = len(self.psi.landmarks)
         self.overlap = self.psi.project(np.eye(n_features), self.u, self.z)
         self.variances = np.repeat(

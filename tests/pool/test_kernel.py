@@ -19,9 +19,9 @@ def dense_eisd(x, known=(), labels=None, target=None):
     """A function from further rows to the weighted variance that is left at the target."""
     learner = KernelLearner.from_pool(x, LINE)
     model = steering(learner, np.array(known, dtype=int), labels)
-    view = Outlook.of(learner.columns, learner.settings, model, target)
-    (kernel, noise), points = view.process, learner.columns(x) + view.target
-    prior, noises = kernel(points, points), noise(points)
+    view = Outlook(learner.columns, learner.settings, model, target)
+    kernel, points = view.kernel, learner.columns(x) + view.target
+    prior, noises = kernel(points, points), kernel.noise(points)
 
     def eisd(rows):
         c = prior

@@ -12,15 +12,14 @@ from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 from palice_lab import Polynomial
 from palice_lab.learners import _posterior
-from palice_lab.learners._evidence import Evidence
 from palice_lab.learners._kernels import Kernel, Linear, Points, Products, Smooth
 from palice_lab.learners._mixture import Mixture
-from palice_lab.learners._noise import Labels, Pooled, StandIns
-from palice_lab.learners._posterior import Posterior
+from palice_lab.learners._noise import Labels, StandIns
+from palice_lab.learners._posterior import Member
 from palice_lab.learners._prior import Prior
 from palice_lab.learners._scales import scales_for
 from palice_lab.learners._settings import Settings
-from palice_lab.learners._tuning import Tuned, draws
+from palice_lab.learners._tuning import Evidence, draws
 from palice_lab.pool import KernelLearner
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::palice_lab.RankWarning")
@@ -43,7 +42,7 @@ def evidence_and_vectors(x, settings=None):
     stand_ins = [StandIns.of(labels, scale, NONE) for scale in scales_for(LABELS, settings)]
     assert [each.scale.name for each in stand_ins] == ["plain", "root", "log", "logit"]
     vectors = prior.mode + np.random.default_rng(1).normal(0, 0.5, (2, len(prior.mode)))
-    return Evidence(prior, labels, stand_ins), vectors
+    return Evidence(prior, labels, stand_ins, prior.mode), vectors
 
 
 @pytest.mark.parametrize("x", [X, SPECTRA], ids=["table", "spectra"])
@@ -59,10 +58,10 @@ def test_the_evidence_is_the_density_of_every_single_label():
     points = evidence.labels.points[POINT_OF]
 
     def dense_logs(vector):
-        (kernel, noise), logs = evidence.prior.process(vector), []
+        kernel, logs = evidence.prior.kernel(vector), []
         for scale in (each.scale for each in evidence.stand_ins):
             slopes = (scale.forward(LABELS + 1e-6) - scale.forward(LABELS - 1e-6)) / 2e-6
-            k = kernel(points, points) + np.diag(noise(points) + (ERRORS * slopes) ** 2)
+            k = kernel(points, points) + np.diag(kernel.noise(points) + (ERRORS * slopes) ** 2)
             logs.append(
                 stats.multivariate_normal(cov=k).logpdf(scale.forward(LABELS))
                 + np.log(slopes).sum()
@@ -73,7 +72,7 @@ def test_the_evidence_is_the_density_of_every_single_label():
     dense = [-special.logsumexp(dense_logs(at)) for at in vectors]
     assert_allclose(np.diff(ours), np.diff(dense), atol=1e-5)
     assert_allclose(
-        np.log(evidence.scale_shares(vectors[0])),
+        np.log(evidence.weighed(vectors[0])[1]),
         special.log_softmax(dense_logs(vectors[0])),
         atol=1e-4,
     )
@@ -83,7 +82,7 @@ def test_the_draws_have_the_posteriors_mean_and_spread(monkeypatch):
     evidence = evidence_and_vectors(X, Settings(n_draws=2_000))[0]
     mode, spread = evidence.prior.mode + 1, np.linspace(0.2, 1, len(evidence.prior.mode))
     monkeypatch.setattr(Evidence, "energy", lambda _, at: (0, (at - mode) / spread**2))
-    scores = (draws(Tuned(evidence, evidence.prior.mode)) - mode) / spread
+    scores = (draws(evidence) - mode) / spread
     assert_allclose(scores.mean(axis=0), 0, atol=0.25)
     assert_allclose(scores.std(axis=0), 1, atol=0.25)
 
@@ -91,7 +90,7 @@ def test_the_draws_have_the_posteriors_mean_and_spread(monkeypatch):
 def fixed_posterior(point_of):
     weights = np.array([0.6, 0.3, 0.1])
     parts = Linear(0.4, weights, "coordinates"), Products(0.2, weights), Smooth(0.7, weights / 0.64)
-    points, u = Points(*[X[:, :3]] * 6), X[:, :3] * np.sqrt(weights)
+    points, u = Points(*[X[:, :3]] * 5), X[:, :3] * np.sqrt(weights)
     dot = kernels.DotProduct(0, "fixed")
     theirs = 10 + 0.4 * dot + 0.1 * dot**2 + 0.7 * kernels.Matern(0.8 * np.sqrt(5), nu=2.5)
     noise, y = 0.02 + 0.02 * (np.arange(len(point_of)) % 3), Y[point_of] + X[: len(point_of), 2] / 9
@@ -100,8 +99,9 @@ def fixed_posterior(point_of):
         gp = GaussianProcessRegressor(theirs, alpha=noise[kept], optimizer=None)
         return gp.fit(u[point_of[kept]], y[kept]).predict(u, return_std=True)
 
-    kernel, pooled = Kernel(dict(enumerate(parts))), Pooled(y, noise, point_of)
-    return Posterior.of(kernel, points[: point_of.max() + 1], pooled), points, oracle
+    labels = Labels(points[: point_of.max() + 1], point_of, y, None, None, None)
+    kernel = Kernel(dict(enumerate(parts)), 0, np.zeros(0))  # all the noise is the labels' own
+    return Member(kernel, StandIns(labels, None, y, noise, 0, 0)), points, oracle
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_the_posterior_is_scikit_learns(monkeypatch, most_exact, landmarks, tole
     their_mean, their_std = oracle(np.arange(63))
     assert np.median(np.abs(mean - their_mean)) < tolerance
     assert np.median(np.abs(np.sqrt(variance) - their_std)) < tolerance
-    means, variances = posterior.left_out(group_of)
+    means, variances, _ = posterior.left_out(group_of)
     for label in [0, 1, 5, 61] if landmarks != 50 else []:
         without = np.array(oracle(group_of != group_of[label]))[:, point_of[label]]
         assert_allclose([means[label], np.sqrt(variances[label])], without, atol=10 * tolerance)
@@ -129,7 +129,7 @@ def test_a_limits_stand_in_gives_the_moments_and_the_chance_of_the_cut_normal(z,
     limit, deviation = scale.forward(y[1]), np.sqrt(variance)
     mean, stand_ins = limit + z * deviation, StandIns.of(labels, scale, which & False)
     for _ in range(60):  # each step goes halfway
-        stand_ins = stand_ins.with_censored(labels, which, mean, variance)
+        stand_ins = stand_ins.with_censored(which, mean, variance)
     value, doubt = stand_ins.values[1], stand_ins.doubt[1]
     gain = variance / (variance + doubt)
     cut = stats.truncnorm(*((-z, np.inf) if side > 0 else (-np.inf, -z)), mean, deviation)

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import linalg, special
 
 from palice_lab import Polynomial, RankWarning, least_squares, pool
-from palice_lab.learners import _low_rank
+from palice_lab.learners import _gaussian
 from palice_lab.learners import _robust as _robust_learner
 from palice_lab.pool import RobustLearner, _robust
 
@@ -94,7 +94,7 @@ def test_fit_is_the_dense_posterior_mean_averaged_over_the_priors(monkeypatch):
     expected = projector(X) @ (special.softmax(log_weights) @ means)
     learner = RobustLearner.from_pool(X, LINE)
     assert_allclose(learner.fit(X[rows], Y[rows]).predict(X), expected, atol=1e-3)
-    monkeypatch.setattr(_low_rank, "_EXPLAINED", 1e-14)  # the rest is the dropped landmarks
+    monkeypatch.setattr(_gaussian, "_EXPLAINED", 1e-14)  # the rest is the dropped landmarks
     assert_allclose(learner.fit(X[rows], Y[rows]).predict(X), expected, atol=1e-5)
 
 
