@@ -7,7 +7,7 @@ To read the default one, start at `_learn.py`.
 from ._estimator import EstimatorLearner
 from ._gaussian import LowRank, left_out, log_evidence
 from ._joint import JointPosterior
-from ._kernel_learner import KernelLearner, check_kernel_labels, steering
+from ._kernel_learner import KernelLearner, check_kernel_labels
 from ._kernel_model import KernelModel
 from ._kernels import InverseQuadratic, matern
 from ._outlook import Outlook

@@ -153,13 +153,31 @@ class KernelLearner:
             units if there are labels, and otherwise in units of the noise's variance.
         """
         x, known = self.pool.x, as_rows(measured, "measured", len(self.pool.x))
-        outlook = Outlook(self.columns, self.settings, steering(self, known, labels), target)
+        outlook = Outlook(self.columns, self.settings, self._steering(known, labels), target)
         are_many = np.iterable(rows) and any(np.iterable(design) for design in rows)
         batches = rows if are_many else [rows]
         designs = [np.append(known, as_rows(b, "rows", len(x), may_repeat=True)) for b in batches]
         check_kernel_labels(max(map(len, designs)))
         errors = [outlook.expected_error(x[design]) for design in designs]
         return np.array(errors) if are_many else errors[0]
+
+    def _steering(self, measured: Indices, labels: Any, seek: Any = 0) -> KernelModel | None:
+        """The model of the measured rows' labels, or None if they tell nothing yet."""
+        if isinstance(labels, KernelModel):
+            return labels if np.ptp(labels._ensemble.labels.y) else None
+        if labels is None or np.size(labels) == len(measured) == 0:
+            return None
+        if np.size(labels) != len(measured):
+            raise ValueError(
+                f"labels has {np.size(labels)} values, but measured has {len(measured)} rows. "
+                "Pass one label for each measured row, in the same order."
+            )
+        # A gap is a row whose result is not in yet. It is what changes with the filling.
+        filled = labels.fillna if hasattr(labels, "fillna") else lambda gap: _fill(labels, gap)
+        names = self.pool._row_names
+        y, again = (labels_of_rows(filled(gap), "labels", measured, names) for gap in (0, 1))
+        rows, y = measured[y == again], y[y == again]
+        return self.fit(self.pool.x[rows], y, seek=seek) if len(set(y)) > 1 else None
 
 
 def check_kernel_labels(n_labels: int) -> None:
@@ -168,27 +186,6 @@ def check_kernel_labels(n_labels: int) -> None:
             f"{n_labels:,} labels are above the limit of {KernelLearner.max_labels:,} for kernel "
             "EISD. Use fewer, or pool.robust_eisd, which takes 100,000."
         )
-
-
-def steering(
-    learner: KernelLearner, measured: Indices, labels: Any, seek: Any = 0
-) -> KernelModel | None:
-    """The model of the measured rows' labels, or None if they tell nothing yet."""
-    if isinstance(labels, KernelModel):
-        return labels if np.ptp(labels._ensemble.labels.y) else None
-    if labels is None or np.size(labels) == len(measured) == 0:
-        return None
-    if np.size(labels) != len(measured):
-        raise ValueError(
-            f"labels has {np.size(labels)} values, but measured has {len(measured)} rows. "
-            "Pass one label for each measured row, in the same order."
-        )
-    # A gap is a row whose result is not in yet. It is what changes with the filling.
-    filled = labels.fillna if hasattr(labels, "fillna") else lambda gap: _fill(labels, gap)
-    names = learner.pool._row_names
-    y, again = (labels_of_rows(filled(gap), "labels", measured, names) for gap in (0, 1))
-    rows, y = measured[y == again], y[y == again]
-    return learner.fit(learner.pool.x[rows], y, seek=seek) if len(set(y)) > 1 else None
 
 
 def _without_copies(row_of: Indices, typed: Floats) -> tuple[Indices, Indices]:

@@ -75,15 +75,17 @@ class RobustLearner:
         z, u = self.whitened(x), self._standardize(x)
         scale = np.ptp(y) or 1.0
         standard = (y - y.mean()) / scale
-        landmarks = _landmarks(u)
+        # Sorted and then shuffled in a fixed way, so that the same labels give the same model.
+        landmarks = np.random.default_rng(0).permutation(np.unique(u, axis=0))[:_MAX_LANDMARKS]
         kernels = [LowRank(InverseQuadratic(length), landmarks) for length in _LENGTHS]
-        fits = [_Fit.of(features, u, z, standard) for features in kernels]
+        logs, means = zip(*(_fit(kernel(u)[0], z, standard) for kernel in kernels), strict=True)
         constant = self._z.mean(axis=0)  # the function 1, projected on the basis
         theta = np.zeros(self.whitened.rank)
-        for fit, share in zip(fits, softmax([fit.log_evidence for fit in fits]), strict=True):
+        for kernel, share, mean in zip(kernels, softmax(logs), means, strict=True):
             if share > _NEGLIGIBLE:  # each costs a pass over the pool
-                residual = fit.features.project(fit.residual, self._u, self._z)
-                theta += share * (fit.offset * constant + fit.model + residual)
+                offset, model, residual = mean
+                projected = kernel.project(residual, self._u, self._z)
+                theta += share * (offset * constant + model + projected)
         return self.whitened.model(self.whitened.transform @ (scale * theta + y.mean() * constant))
 
 
@@ -109,73 +111,54 @@ def check_label_count(n_labels: int) -> None:
         )
 
 
-def _landmarks(u: Floats) -> Floats:
-    distinct = np.unique(u, axis=0)  # sorted, so the order of the labels does not matter
-    # A fixed shuffle, so that the same labels always give the same model.
-    return np.random.default_rng(0).permutation(distinct)[:_MAX_LANDMARKS]
+def _fit(psi: Floats, z: Floats, y: Floats) -> tuple[float, tuple[float, Floats, Floats]]:
+    """At one length: the log evidence, and the posterior mean offset + zᵀmodel + ψᵀresidual.
 
+    It averages over a grid of a and b, where y has covariance σ²K, K = I + a ψψᵀ + b zzᵀ.
 
-@dataclass(frozen=True, eq=False)
-class _Fit:
-    """The posterior mean offset + zᵀmodel + ψᵀresidual at one length, over all the variances."""
+    With σ and the offset integrated out, the evidence is |K|^(-1/2) (yᵀK⁻¹y)^(-(n - 1)/2).
+    K is never formed. Its two terms are removed in turn, each by Woodbury's identity:
 
-    features: LowRank
-    log_evidence: float
-    offset: float
-    model: Floats
-    residual: Floats
+    1. Let A = I + a ψψᵀ and ψᵀψ = V diag(s) Vᵀ. Then |A| = Π(1 + a s), and
+       A⁻¹ = I - ψV diag(a / (1 + a s)) Vᵀψᵀ gives the moments [z y]ᵀA⁻¹[z y] for every a.
+    2. Let zᵀA⁻¹z = Q diag(m) Qᵀ and c = QᵀzᵀA⁻¹y. Then |K| = |A| Π(1 + b m), the model's
+       posterior mean is Q θ with θ = b c / (1 + b m), and yᵀK⁻¹y = yᵀA⁻¹y - θᵀc.
 
-    @classmethod
-    def of(cls, features: LowRank, u: Floats, z: Floats, y: Floats) -> "_Fit":
-        """Average over a grid of a and b, where y has covariance σ²K, K = I + a ψψᵀ + b zzᵀ.
+    The residual's mean is then the ridge regression on ψ of what the model leaves of y.
+    """
+    psi_mean, z_mean = psi.mean(axis=0), z.mean(axis=0)
+    # Centring integrates out the offset, and leaves n - 1 degrees of freedom.
+    psi -= psi_mean
+    z_and_y = np.column_stack([z - z_mean, y])
+    s, psi_axes = linalg.eigh(psi.T @ psi, driver="evd")
+    s = np.maximum(s, 0)
+    on_psi, plain_moments = psi_axes.T @ (psi.T @ z_and_y), z_and_y.T @ z_and_y
+    # Scaled so that each part has the stated variance, whatever the length or the rank.
+    a_values = _RESIDUAL_VARIANCES / max(s.sum() / len(y), 1e-6)
+    b = _MODEL_VARIANCES[:, None] / z.shape[1]
 
-        With σ and the offset integrated out, the evidence is |K|^(-1/2) (yᵀK⁻¹y)^(-(n - 1)/2).
-        K is never formed. Its two terms are removed in turn, each by Woodbury's identity:
+    # A row for each a, and a column for each b. The prior is Dirichlet in the three parts' shares.
+    of_residual, of_model = _RESIDUAL_VARIANCES[:, None], _MODEL_VARIANCES
+    log_shares = np.log(of_residual * of_model) - 3 * np.log(1 + of_residual + of_model)
+    log_posterior = _CONCENTRATION * log_shares
+    models, residuals = [], []
+    for row, a in enumerate(a_values):
+        ridge = a / (1 + a * s)
+        moments = plain_moments - on_psi.T @ (ridge[:, None] * on_psi)
+        m, z_axes = linalg.eigh(moments[:-1, :-1], driver="evd")
+        is_seen = m > 1e-13 * max(plain_moments.max(), 1)  # the rows vary in this direction
+        m, z_axes = m[is_seen], z_axes[:, is_seen]
+        c = z_axes.T @ moments[:-1, -1]
+        theta = c * b / (1 + b * m)
+        least_misfit = 1e-13 * max(plain_moments[-1, -1], 1)
+        misfit = np.maximum(moments[-1, -1] - theta @ c, least_misfit)
+        log_determinant = np.log1p(a * s).sum() + np.log1p(b * m).sum(axis=1)
+        log_posterior[row] += log_evidence(misfit, log_determinant, len(y) - 1)
+        models.append(softmax(log_posterior[row]) @ theta @ z_axes.T)
+        residuals.append(ridge * (on_psi[:, -1] - on_psi[:, :-1] @ models[-1]))
 
-        1. Let A = I + a ψψᵀ and ψᵀψ = V diag(s) Vᵀ. Then |A| = Π(1 + a s), and
-           A⁻¹ = I - ψV diag(a / (1 + a s)) Vᵀψᵀ gives the moments [z y]ᵀA⁻¹[z y] for every a.
-        2. Let zᵀA⁻¹z = Q diag(m) Qᵀ and c = QᵀzᵀA⁻¹y. Then |K| = |A| Π(1 + b m), the model's
-           posterior mean is Q θ with θ = b c / (1 + b m), and yᵀK⁻¹y = yᵀA⁻¹y - θᵀc.
-
-        The residual's mean is then the ridge regression on ψ of what the model leaves of y.
-        """
-        psi = features(u)[0]
-        psi_mean, z_mean = psi.mean(axis=0), z.mean(axis=0)
-        # Centring integrates out the offset, and leaves n - 1 degrees of freedom.
-        psi -= psi_mean
-        z_and_y = np.column_stack([z - z_mean, y])
-        s, psi_axes = linalg.eigh(psi.T @ psi, driver="evd")
-        s = np.maximum(s, 0)
-        on_psi, plain_moments = psi_axes.T @ (psi.T @ z_and_y), z_and_y.T @ z_and_y
-        # Scaled so that each part has the stated variance, whatever the length or the rank.
-        a_values = _RESIDUAL_VARIANCES / max(s.sum() / len(y), 1e-6)
-        b = _MODEL_VARIANCES[:, None] / z.shape[1]
-
-        log_posterior = _log_prior()  # a row for each a, and a column for each b
-        models, residuals = [], []
-        for row, a in enumerate(a_values):
-            ridge = a / (1 + a * s)
-            moments = plain_moments - on_psi.T @ (ridge[:, None] * on_psi)
-            m, z_axes = linalg.eigh(moments[:-1, :-1], driver="evd")
-            is_seen = m > 1e-13 * max(plain_moments.max(), 1)  # the rows vary in this direction
-            m, z_axes = m[is_seen], z_axes[:, is_seen]
-            c = z_axes.T @ moments[:-1, -1]
-            theta = c * b / (1 + b * m)
-            least_misfit = 1e-13 * max(plain_moments[-1, -1], 1)
-            misfit = np.maximum(moments[-1, -1] - theta @ c, least_misfit)
-            log_determinant = np.log1p(a * s).sum() + np.log1p(b * m).sum(axis=1)
-            log_posterior[row] += log_evidence(misfit, log_determinant, len(y) - 1)
-            models.append(softmax(log_posterior[row]) @ theta @ z_axes.T)
-            residuals.append(ridge * (on_psi[:, -1] - on_psi[:, :-1] @ models[-1]))
-
-        of_each_a = np.logaddexp.reduce(log_posterior, axis=1)
-        shares = softmax(of_each_a)
-        model, residual = shares @ models, psi_axes @ (shares @ residuals)
-        offset = -(z_mean @ model + psi_mean @ residual)
-        return cls(features, np.logaddexp.reduce(of_each_a), offset, model, residual)
-
-
-def _log_prior() -> Floats:
-    """A Dirichlet density on the shares of residual, model and noise, on the logarithmic grid."""
-    a, b = _RESIDUAL_VARIANCES[:, None], _MODEL_VARIANCES
-    return _CONCENTRATION * (np.log(a * b) - 3 * np.log(1 + a + b))
+    of_each_a = np.logaddexp.reduce(log_posterior, axis=1)
+    shares = softmax(of_each_a)
+    model, residual = shares @ models, psi_axes @ (shares @ residuals)
+    offset = -(z_mean @ model + psi_mean @ residual)
+    return np.logaddexp.reduce(of_each_a), (offset, model, residual)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import Floats, Indices, as_positive
+from .._checks import Floats, Indices, as_positive, labels_of_rows
+from ..whitening import Pool
 
 _ROUNDING = 1e-12  # so that 0.3 buys three rows at 0.1
 
@@ -20,17 +21,24 @@ class Budget:
     money: float = 1.0
 
     @classmethod
-    def of(cls, n_rows: int, prices: Floats, max_cost: Any) -> "Budget":
-        """With no more rows than the money can buy."""
-        budget = cls(
-            n_rows, prices, as_positive(max_cost, "max_cost", or_zero=True) * (1 + _ROUNDING)
-        )
-        if not (most := int(np.sum(np.cumsum(np.sort(prices)) <= budget.money))):
+    def of(cls, n_rows: int, pool: Pool, is_open: np.ndarray, cost: Any, max_cost: Any) -> "Budget":
+        """From a user's prices, with no more rows than the money can buy."""
+        if cost is None or max_cost is None:
+            raise ValueError("Pass both `cost=`, the price of each row, and `max_cost=` for all.")
+        prices = labels_of_rows(cost, "cost", np.arange(len(is_open)), pool._row_names)
+        if prices.min() < 0:
+            raise ValueError(
+                f"cost is negative ({prices.min():g}) at row {prices.argmin()}. Pass prices of 0 "
+                "or more."
+            )
+        prices = np.where(is_open, prices, np.inf)
+        money = as_positive(max_cost, "max_cost", or_zero=True) * (1 + _ROUNDING)
+        if not (most := int(np.sum(np.cumsum(np.sort(prices)) <= money))):
             raise ValueError(
                 f"`max_cost={max_cost:g}` buys no row: the cheapest that is left costs "
                 f"{prices.min():g}. Raise it."
             )
-        return replace(budget, n_rows=min(n_rows, most))
+        return cls(min(n_rows, most), prices, money)
 
     def among(self, rows: Indices) -> "Budget":
         return replace(self, prices=self.prices[rows])

@@ -4,9 +4,9 @@ It has three parts: a belief, such as a `Doubt`, which a measurement sharpens; a
 what measuring each row is worth; and `greedy`, which knows nothing of either.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.linalg import blas, cho_factor, cho_solve
@@ -17,6 +17,9 @@ from ..criteria import eisd_gain
 from ..sampling import draw_by_log_bias
 from ._budget import Budget
 from ._request import Request
+
+Progress: TypeAlias = Callable[[int], object] | None
+_PICKS_PER_SHORTLIST = 250
 
 
 class Doubt:
@@ -70,41 +73,42 @@ def revised(doubt: Doubt, picks: list[int], budget: Budget) -> list[int]:
     return picks
 
 
-@dataclass(frozen=True, eq=False)
-class Exchange:
-    """Runs the loop on one random shortlist after another, at a cost linear in the pool."""
+def batches(
+    request: Request,
+    describe: Callable[[Indices], Floats],
+    variances: Floats,
+    aim: Floats,
+    log_bias: Floats,
+    shortlist: int,
+    revise: bool = True,
+) -> Iterator[Indices]:
+    """The picks from one random shortlist after another, at a cost linear in the pool.
 
-    describe: Callable[[Indices], Floats]  # the features of rows, scaled to noise of variance 1
-    variances: Floats  # of the coefficients, before any row is measured
-    aim: Floats
-    shortlist: int
-    picks_per_shortlist: int
-    revise: bool = True
+    `describe` gives the features of rows, scaled to noise of variance 1, and their coefficients
+    have these prior `variances`. A shortlist favours rows by `log_bias`.
+    """
+    precision, budget = np.diag(1 / variances), request.budget
+    for block in row_blocks(len(request.measured), len(precision)):
+        features = describe(request.measured[block])
+        precision += features.T @ features
+    covariance = cho_solve(cho_factor(precision), np.eye(len(precision)))
+    while len(rows := np.flatnonzero(np.isfinite(charges := budget.charges()))):
+        bias = log_bias[rows] - np.log(charges[rows])
+        rows = rows[draw_by_log_bias(bias, min(shortlist, len(rows)), request.rng)]
+        doubt, offered = Doubt(describe(rows), covariance, aim), budget.among(rows)
+        picks = greedy(doubt, fall_in_eisd, offered, _PICKS_PER_SHORTLIST)
+        chosen = rows[revised(doubt, picks, offered) if revise else picks]
+        covariance, budget = doubt.covariance, budget.after(chosen)
+        yield chosen
 
-    def choose(
-        self, request: Request, log_bias: Floats, progress: Callable[[int], object] | None
-    ) -> Indices:
-        """The measured rows, then the new ones. A shortlist favours rows by `log_bias`."""
-        if progress is not None and not callable(progress):
-            raise ValueError(
-                f"progress is {progress!r}. Pass a function, such as a tqdm bar's update."
-            )
-        covariance, chosen = self._covariance_after(request.measured), [request.measured]
-        budget = request.budget
-        while len(rows := np.flatnonzero(np.isfinite(charges := budget.charges()))):
-            bias = log_bias[rows] - np.log(charges[rows])
-            rows = rows[draw_by_log_bias(bias, min(self.shortlist, len(rows)), request.rng)]
-            doubt, offered = Doubt(self.describe(rows), covariance, self.aim), budget.among(rows)
-            picks = greedy(doubt, fall_in_eisd, offered, self.picks_per_shortlist)
-            chosen.append(rows[revised(doubt, picks, offered) if self.revise else picks])
-            covariance, budget = doubt.covariance, budget.after(chosen[-1])
-            if progress is not None:
-                progress(len(picks))
-        return np.concatenate(chosen)
 
-    def _covariance_after(self, rows: Indices) -> Floats:
-        precision = np.diag(1 / self.variances)
-        for block in row_blocks(len(rows), len(precision)):
-            features = self.describe(rows[block])
-            precision += features.T @ features
-        return cho_solve(cho_factor(precision), np.eye(len(precision)))
+def gathered(request: Request, new: Iterable[Indices], progress: Progress) -> Indices:
+    """The measured rows, and then each batch of new ones, which is reported as it comes."""
+    if progress is not None and not callable(progress):
+        raise ValueError(f"progress is {progress!r}. Pass a function, such as a tqdm bar's update.")
+    chosen = [request.measured]
+    for rows in new:
+        chosen.append(rows)
+        if progress is not None:
+            progress(len(rows))
+    return np.concatenate(chosen)

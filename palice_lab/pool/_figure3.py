@@ -1,7 +1,6 @@
 """The search of KS Figure 3, which P-ALICE, P-FV_W and P-CV_O share."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._checks import Floats, Indices
 from .._linalg import fit_variance, log_power
@@ -48,7 +47,7 @@ def search(
         scores[position] = score
 
     if best is None:
-        raise _no_usable_draw(pool, is_open, n_train, max_draws)
+        raise _no_usable_draw(request, max_draws)
     rows, weights, pi = best
     return design_of(
         pool,
@@ -68,9 +67,8 @@ def _score(pool: Pool, rows: Indices, weights: Floats, learner: LeastSquares) ->
     return score
 
 
-def _no_usable_draw(
-    pool: Pool, is_open: NDArray[np.bool_], n_train: int, max_draws: int
-) -> ValueError:
+def _no_usable_draw(request: Request, max_draws: int) -> ValueError:
+    pool, is_open, n_train = request.pool, request.is_open, request.n_train
     n_drawable = np.isfinite(pool.log_leverage()[is_open]).sum()
     if n_drawable < n_train:
         return ValueError(

@@ -1,5 +1,6 @@
 """The greedy loop for a goal, on the joint posterior of the rows that matter most to it."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -14,8 +15,8 @@ _SHORTLIST = 1_500
 _MOST_AT_ONCE = 1_000  # new and pending rows. Each lowers the covariance of the whole shortlist
 
 
-def rows_for(goal: Goal, model: KernelModel, request: Request) -> Indices:
-    """The measured rows, and then the new ones."""
+def batch_for(goal: Goal, model: KernelModel, request: Request) -> Iterator[Indices]:
+    """The new rows, all at once."""
     x, budget, measured = request.pool.x, request.budget, request.measured
     pending = measured[~model._has_label(x[measured])] if len(measured) else measured
     if (count := budget.n_rows + len(pending)) > _MOST_AT_ONCE:
@@ -34,7 +35,7 @@ def rows_for(goal: Goal, model: KernelModel, request: Request) -> Indices:
     posterior = model.posterior(x[rows])
     for place in np.flatnonzero(np.isin(rows, pending)):
         posterior.measure(int(place))
-    return np.append(measured, rows[greedy(posterior, worth, budget.among(rows), budget.n_rows)])
+    yield rows[greedy(posterior, worth, budget.among(rows), budget.n_rows)]
 
 
 def _checked_worth(goal: Goal, has_prices: bool, posterior: JointPosterior) -> Floats:

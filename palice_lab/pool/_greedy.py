@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from .._checks import Floats, Indices
+from .._checks import Floats
 from .._linalg import best_allowed, rank_cutoff, row_blocks, squared_row_norms
 from ..criteria import eisd_gain
 from ..design import Design, design_of
@@ -44,38 +44,35 @@ def eisd(request: Request) -> Design:
     array([3, 1])
     """
     request.require_full_rank()
-    pool, known, is_open = request.pool, request.measured, request.is_open
-    cutoff, n_train, rng = rank_cutoff(pool.whitened.rounding), request.n_train, request.rng
-
-    first = list(islice(_spanning_rows(pool.z, known, is_open, cutoff, rng), n_train))
-    rows = [*known, *first]
+    pool, n_train = request.pool, request.n_train
+    first = list(islice(_spanning_rows(request), n_train))
+    rows = [*request.measured, *first]
     if not pool.is_determined_by(np.array(rows, dtype=np.intp)):
         raise _undetermined(n_train, len(first), pool.whitened.rank)
-    rows += islice(_refining_rows(pool.z, rows, is_open, rng), n_train - len(first))
+    rows += islice(_refining_rows(request, rows), n_train - len(first))
     return design_of(pool, "EISD", np.array(rows, dtype=np.intp))
 
 
-def _spanning_rows(
-    z: Floats, known: Indices, is_open: np.ndarray, cutoff: float, rng: np.random.Generator
-) -> Iterator[int]:
+def _spanning_rows(request: Request) -> Iterator[int]:
     """The picks while some direction of θ is unknown, and the EISD therefore infinite.
 
     As the prior flattens, the best row is the one with the largest ‖z⊥‖² / (1 + zᵀΣz), where z⊥ is
     its part in the unknown directions and Σ = root rootᵀ is the covariance in the known ones.
     """
+    z, known, is_open = request.pool.z, request.measured, request.is_open
     _, singular, directions = np.linalg.svd(z[known], full_matrices=len(known) < z.shape[1])
     n_seen = int(np.sum(singular > _UNSEEN_BELOW))
     root, unknown = directions[:n_seen].T / singular[:n_seen], directions[n_seen:].T
     variance = _squared_norms(z, root)
     outside = z @ unknown
-    negligible = cutoff**2 * squared_row_norms(z)
+    negligible = rank_cutoff(request.pool.whitened.rounding) ** 2 * squared_row_norms(z)
 
     for _ in range(unknown.shape[1]):
         reach = squared_row_norms(outside)
         useful = is_open & (reach > negligible)
         if not useful.any():
             return
-        row = best_allowed(eisd_gain(reach, variance), useful, rng)
+        row = best_allowed(eisd_gain(reach, variance), useful, request.rng)
         is_open[row] = False
         yield row
 
@@ -89,11 +86,9 @@ def _spanning_rows(
             outside[block] -= np.outer(share[block], picked)
 
 
-def _refining_rows(
-    z: Floats, taken: list[int], is_open: np.ndarray, rng: np.random.Generator
-) -> Iterator[int]:
+def _refining_rows(request: Request, taken: list[int]) -> Iterator[int]:
     """The later picks. With U = I and σ = 1, a row lowers the EISD by ‖Σz‖² / (1 + zᵀΣz)."""
-    rows = list(taken)
+    z, is_open, rows = request.pool.z, request.is_open, list(taken)
     while True:
         _, singular, directions = np.linalg.svd(z[rows], full_matrices=False)
         root = directions.T / singular
@@ -102,7 +97,7 @@ def _refining_rows(
         # The updates subtract, so start afresh before they can lose more than a few digits.
         floor = np.trace(covariance) / 10
         while np.trace(covariance) > floor:
-            row = best_allowed(eisd_gain(pull, variance), is_open, rng)
+            row = best_allowed(eisd_gain(pull, variance), is_open, request.rng)
             is_open[row] = False
             rows.append(row)
             yield row

@@ -1,6 +1,6 @@
 """Kernel EISD: Sung's greedy rule, under a prior that the labels tune."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,24 +11,16 @@ from .._linalg import fixed_sample, row_blocks, triangular_factor
 from ..bases import Basis
 from ..design import Design, design_of
 from ..goals import Goal
-from ..learners import (
-    KernelLearner,
-    KernelModel,
-    LowRank,
-    Outlook,
-    check_kernel_labels,
-    steering,
-)
+from ..learners import KernelLearner, KernelModel, LowRank, Outlook, check_kernel_labels
 from ..sampling import draw_by_log_bias
 from ..whitening import Pool
-from ._exchange import Exchange
-from ._goal_rows import rows_for
+from ._exchange import Progress, batches, gathered
+from ._goal_rows import batch_for
 from ._request import Request
 from ._traits import Traits
 
 _LANDMARKS_PER_LABEL, _FEWEST_LANDMARKS, _MOST_LANDMARKS = 3, 300, 600
 _SHORTLIST = 2_000
-_PICKS_PER_SHORTLIST = 250
 _OFFERED_PER_PICK = 5
 _MOST_REVISED = 1_000
 _RESOLVED = 1.3  # times √d·n^(-1/d), the diagonal of the cell that each of n rows has in d columns
@@ -50,7 +42,7 @@ def kernel_eisd(
     goal: Goal | None = None,
     cost: ArrayLike | None = None,
     max_cost: float | None = None,
-    progress: Callable[[int], object] | None = None,
+    progress: Progress = None,
     rng: Seed = None,
 ) -> Design:
     """Choose the rows that tell most about the whole function, where its values matter.
@@ -116,17 +108,15 @@ def kernel_eisd(
     if goal is not None and target is not None:
         raise ValueError("A target is for the whole function. Pass either goal or target.")
     learner = KernelLearner.from_pool(request.pool, basis)
-    model = steering(learner, request.measured, labels, getattr(goal, "seek", 0))
+    model = learner._steering(request.measured, labels, getattr(goal, "seek", 0))
     if goal is not None and model is not None:
-        rows = rows_for(goal, model, request)
-        if progress is not None:
-            progress(len(rows) - len(request.measured))
+        new = batch_for(goal, model, request)
     else:
         # A search that starts from the same rows for every seed misses the same needle every time.
         n_offered = min(_OFFERED_PER_PICK * request.n_train, (request.is_open.sum() + 1) // 2)
         shortlist = _SHORTLIST if goal is None else min(n_offered, _SHORTLIST)
-        rows = _for_the_whole_function(learner, model, request, target, shortlist, progress)
-    return design_of(request.pool, "Kernel EISD", rows, learner=learner)
+        new = _for_the_whole_function(learner, model, request, target, shortlist)
+    return design_of(request.pool, "Kernel EISD", gathered(request, new, progress), learner=learner)
 
 
 def _for_the_whole_function(
@@ -135,8 +125,7 @@ def _for_the_whole_function(
     request: Request,
     target: ArrayLike | None,
     shortlist: int,
-    progress: Callable[[int], object] | None,
-) -> Indices:
+) -> Iterator[Indices]:
     pool, columns, settings = request.pool, learner.columns, learner.settings
     n_labels = len(request.measured) + request.n_train
     n_labels = min(n_labels, _MOST_LANDMARKS // _LANDMARKS_PER_LABEL)
@@ -167,5 +156,4 @@ def _for_the_whole_function(
     importance = view.importance / view.importance.max()
     aim = triangular_factor(low_rank(view.target)[0], np.sqrt(importance)).T
     revise = request.n_train <= _MOST_REVISED
-    search = Exchange(describe, np.ones(len(aim)), aim, shortlist, _PICKS_PER_SHORTLIST, revise)
-    return search.choose(request, log_bias, progress)
+    return batches(request, describe, np.ones(len(aim)), aim, log_bias, shortlist, revise)

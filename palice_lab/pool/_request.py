@@ -70,7 +70,7 @@ class Request:
         self.is_open[as_rows(unavailable, "unavailable", n_pool)] = False
         self.budget = Budget(self.n_train, np.where(self.is_open, 0, np.inf))
         if (cost is not None or max_cost is not None) and self.is_open.any():
-            self.budget = Budget.of(self.n_train, self._prices(cost, max_cost), max_cost)
+            self.budget = Budget.of(self.n_train, self.pool, self.is_open, cost, max_cost)
             self.n_train = n_train = self.budget.n_rows
         if (n_open := int(self.is_open.sum())) < min(n_pool, n_train):
             remedy = f"Lower n_train to at most {n_open}" if n_open else "Add rows to x_pool"
@@ -104,43 +104,25 @@ class Request:
         array([1, 2])
         """
 
+        *arguments, _, _ = inspect.signature(Request).parameters.values()  # without the prices
+        shared = {each.name: each.replace(kind=each.KEYWORD_ONLY) for each in arguments[3:]}
+
         def publish(choose: Callable[..., Design]) -> Callable[..., Design]:
-            def method(
-                x_pool: ArrayLike | Pool,
-                basis: Basis,
-                n_train: int,
-                *,
-                measured: ArrayLike = (),
-                unavailable: ArrayLike = (),
-                rng: Seed = None,
-                **options: Any,
-            ) -> Design:
+            def method(x_pool: Any, basis: Basis, n_train: int, **options: Any) -> Design:
                 if options.keys() & {"goal", "cost", "max_cost"} - own.keys():
                     raise ValueError(
                         f"{choose.__name__} cannot heed a goal or prices. Use pool.kernel_eisd."
                     )
-                return choose(cls(x_pool, basis, n_train, measured, unavailable, rng), **options)
+                given = {name: options.pop(name) for name in shared if name in options}
+                return choose(cls(x_pool, basis, n_train, **given), **options)
 
             # So that `help` and `Traits.of` see the arguments as a caller does.
             own = inspect.signature(choose).parameters
-            *shared, _ = inspect.signature(method).parameters.values()
-            shown = inspect.Signature([*shared[:3], *list(own.values())[1:], *shared[3:]])
+            shown = inspect.Signature([*arguments[:3], *list(own.values())[1:], *shared.values()])
             vars(method)["__signature__"] = shown.replace(return_annotation=Design)
             return Traits.declare(**traits)(wraps(choose)(method))
 
         return publish
-
-    def _prices(self, cost: Any, max_cost: float | None) -> Floats:
-        if cost is None or max_cost is None:
-            raise ValueError("Pass both `cost=`, the price of each row, and `max_cost=` for all.")
-        every = np.arange(len(self.is_open))
-        prices = labels_of_rows(cost, "cost", every, self.pool._row_names)
-        if prices.min() < 0:
-            raise ValueError(
-                f"cost is negative ({prices.min():g}) at row {prices.argmin()}. Pass prices of 0 "
-                "or more."
-            )
-        return np.where(self.is_open, prices, np.inf)
 
     def require_full_rank(self) -> None:
         """Refuse a budget that, with the measured rows, cannot determine the model."""

@@ -1,16 +1,16 @@
 """Robust EISD: Sung's greedy rule, under a prior that includes the residual of KS Eq. 17."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 import numpy as np
 
 from .._checks import Floats, Indices, warn
-from .._linalg import Standardizer, squared_row_norms
+from .._linalg import squared_row_norms
 from ..design import Design, design_of
 from ..learners import InverseQuadratic, LowRank, RobustLearner, check_label_count
 from ..sampling import draw_by_log_bias
 from ..whitening import RankWarning
-from ._exchange import Exchange
+from ._exchange import Progress, batches, gathered
 from ._request import Request
 
 # Variances are in units of the noise variance.
@@ -19,11 +19,10 @@ _RESIDUAL_VARIANCE = 1.0
 _LENGTH = 0.5
 _LANDMARKS = 300
 _SHORTLIST = 4_000
-_PICKS_PER_SHORTLIST = 250
 
 
 @Request.method(learner=lambda pool: RobustLearner.from_pool(pool, pool.basis))
-def robust_eisd(request: Request, *, progress: Callable[[int], object] | None = None) -> Design:
+def robust_eisd(request: Request, *, progress: Progress = None) -> Design:
     """Choose the rows that tell most about the best model, allowing that the model is wrong.
 
     The truth is taken to be θᵀφ + r, where r is a smooth random function that is orthogonal to
@@ -67,16 +66,8 @@ def robust_eisd(request: Request, *, progress: Callable[[int], object] | None = 
     """
     request.require_full_rank()
     check_label_count(len(request.measured) + request.n_train)
-    pool, rng = request.pool, request.rng
-    leverage = squared_row_norms(pool.z)
-    # Half uniform and half by leverage, so that random subsets hold the rare rows too.
-    log_bias = np.log(leverage + leverage.mean())
-    standardize = Standardizer.of(pool.x)
-    u = standardize(pool.x)
-    prior = _Prior(pool.z, u, draw_by_log_bias(log_bias, min(_LANDMARKS, len(log_bias)), rng))
-    theta = np.eye(len(prior.variances), pool.whitened.rank)
-    search = Exchange(prior.describe, prior.variances, theta, _SHORTLIST, _PICKS_PER_SHORTLIST)
-    indices = search.choose(request, log_bias, progress)
+    pool, learner = request.pool, RobustLearner.from_pool(request.pool, request.pool.basis)
+    indices = gathered(request, _batches(request, learner._u), progress)
     if not pool.is_determined_by(indices):
         warn(
             f"These {len(indices)} rows cannot determine the model, as happens when a whole "
@@ -84,24 +75,24 @@ def robust_eisd(request: Request, *, progress: Callable[[int], object] | None = 
             "or make more rows available.",
             RankWarning,
         )
-    learner = RobustLearner(pool.whitened, standardize, u, pool.z)
     return design_of(pool, "Robust EISD", indices, learner=learner)
 
 
-class _Prior:
+def _batches(request: Request, u: Floats) -> Iterator[Indices]:
     """f = zᵀθ + r as one linear model. r is orthogonal to z on the pool, so θ is the best model."""
+    z = request.pool.z
+    leverage = squared_row_norms(z)
+    # Half uniform and half by leverage, so that random subsets hold the rare rows too.
+    log_bias = np.log(leverage + leverage.mean())
+    landmarks = draw_by_log_bias(log_bias, min(_LANDMARKS, len(z)), request.rng)
+    low_rank = LowRank(InverseQuadratic(_LENGTH), u[landmarks])
+    overlap = low_rank.project(np.eye(len(low_rank.landmarks)), u, z)
 
-    def __init__(self, z: Floats, u: Floats, landmarks: Indices) -> None:
-        self.z, self.u = z, u
-        self.psi = LowRank(InverseQuadratic(_LENGTH), self.u[landmarks])
-        n_features = len(self.psi.landmarks)
-        self.overlap = self.psi.project(np.eye(n_features), self.u, self.z)
-        self.variances = np.repeat(
-            [_MODEL_VARIANCE, _RESIDUAL_VARIANCE], [self.z.shape[1], n_features]
-        )
-
-    def describe(self, rows: Indices) -> Floats:
-        """The features of these rows, scaled so that each has noise of variance 1."""
-        z, (psi, left_out) = self.z[rows], self.psi(self.u[rows])
+    def describe(rows: Indices) -> Floats:
+        psi, left_out = low_rank(u[rows])
         noise = 1 + _RESIDUAL_VARIANCE * left_out
-        return np.hstack([z, psi - z @ self.overlap]) / np.sqrt(noise)[:, None]
+        return np.hstack([z[rows], psi - z[rows] @ overlap]) / np.sqrt(noise)[:, None]
+
+    variances = np.repeat([_MODEL_VARIANCE, _RESIDUAL_VARIANCE], overlap.shape)
+    theta = np.eye(len(variances), z.shape[1])
+    return batches(request, describe, variances, theta, log_bias, _SHORTLIST)

@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from palice_lab import Polynomial, pool
-from palice_lab.learners import Outlook, steering
-from palice_lab.pool import KernelLearner, _kernel
+from palice_lab.learners import Outlook
+from palice_lab.pool import KernelLearner, _exchange, _kernel
 
 LINE = Polynomial(1)
 X = np.random.default_rng(0).lognormal(sigma=0.5, size=(40, 3))
@@ -18,7 +18,7 @@ KNOWN = list(range(20, 32))
 def dense_eisd(x, known=(), labels=None, target=None):
     """A function from further rows to the weighted variance that is left at the target."""
     learner = KernelLearner.from_pool(x, LINE)
-    model = steering(learner, np.array(known, dtype=int), labels)
+    model = learner._steering(np.array(known, dtype=int), labels)
     view = Outlook(learner.columns, learner.settings, model, target)
     kernel, points = view.kernel, learner.columns(x) + view.target
     prior, noises = kernel(points, points), kernel.noise(points)
@@ -58,11 +58,8 @@ def test_picks_and_expected_errors_are_those_of_the_dense_model(labels, target):
 def test_shortlists_and_a_low_rank_cost_little(monkeypatch):
     x = np.random.default_rng(0).normal(size=(300, 4))
     full = pool.kernel_eisd(x, LINE, 20, rng=0)
-    for name, value in {
-        "_FEWEST_LANDMARKS": 1,
-        "_SHORTLIST": 100,
-        "_PICKS_PER_SHORTLIST": 8,
-    }.items():
+    monkeypatch.setattr(_exchange, "_PICKS_PER_SHORTLIST", 8)
+    for name, value in {"_FEWEST_LANDMARKS": 1, "_SHORTLIST": 100}.items():
         monkeypatch.setattr(_kernel, name, value)
     steps = []
     rows = pool.kernel_eisd(x, LINE, 20, progress=steps.append, rng=0).indices

@@ -14,7 +14,7 @@ from scipy import linalg, special
 from palice_lab import Polynomial, RankWarning, least_squares, pool
 from palice_lab.learners import _gaussian
 from palice_lab.learners import _robust as _robust_learner
-from palice_lab.pool import RobustLearner, _robust
+from palice_lab.pool import RobustLearner, _exchange, _robust
 
 X = np.random.default_rng(0).lognormal(sigma=0.5, size=(40, 2))
 Y = np.sin(2 * X[:, 0]) + X[:, 1] + np.random.default_rng(1).normal(0, 0.2, 40)
@@ -61,7 +61,8 @@ def test_picks_are_those_of_the_dense_model():
 def test_shortlists_and_a_low_rank_cost_little(monkeypatch):
     x = np.random.default_rng(0).normal(size=(300, 2))
     full = dense_eisd(x, pool.robust_eisd(x, LINE, 20, rng=0).indices)
-    for name, value in {"_LANDMARKS": 40, "_SHORTLIST": 100, "_PICKS_PER_SHORTLIST": 8}.items():
+    monkeypatch.setattr(_exchange, "_PICKS_PER_SHORTLIST", 8)
+    for name, value in {"_LANDMARKS": 40, "_SHORTLIST": 100}.items():
         monkeypatch.setattr(_robust, name, value)
     steps = []
     rows = pool.robust_eisd(x, LINE, 20, progress=steps.append, rng=0).indices
