@@ -186,7 +186,7 @@ class Design(Shown):
                 "pool.KernelLearner.from_pool(x_pool, basis) or scikit-learn's Ridge()."
             )
         if is_estimator:
-            learner = EstimatorLearner.of(learner, self._origin.empty_frame)
+            learner = EstimatorLearner(learner, self._origin.empty_frame)
         if weighted is None:
             weighted = getattr(learner, "uses_weights", True)
         weights = self.weights if weighted else np.ones(len(self.x))

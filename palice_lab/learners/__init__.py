@@ -10,7 +10,6 @@ from ._joint import JointPosterior
 from ._kernel_learner import KernelLearner, check_kernel_labels
 from ._kernel_model import KernelModel
 from ._kernels import InverseQuadratic, matern
-from ._outlook import Outlook
 from ._relevances import relevances
 from ._robust import RobustLearner, check_label_count
 

@@ -27,7 +27,8 @@ class Columns:
     ----------
     numbers, categories
         Positions among the inputs: one for each number, and a list for each category.
-    group_of_coordinate, group_of_curve : ndarray
+    group_of : dict
+        For the blocks "coordinates" and "curves", the group of each feature.
     log_size : ndarray, shape (n_groups,)
         The log of each component's standard deviation over the first's, and 0 for other groups.
     """
@@ -47,8 +48,8 @@ class Columns:
         self.n_groups, self.n_levels = max(n_numbers + len(n_levels), 1), sum(n_levels)
         self.log_size = np.pad(np.log(sizes / sizes[:1]), (0, self.n_groups - n_numbers))
         widths = np.array([1] * n_numbers + n_levels, dtype=int)
-        self.group_of_coordinate = np.repeat(np.arange(len(widths)), widths)
-        self.group_of_curve = np.repeat(np.arange(n_numbers), len(_WAVES))
+        self.group_of = {"coordinates": np.repeat(np.arange(len(widths)), widths)}
+        self.group_of["curves"] = np.repeat(np.arange(n_numbers), len(_WAVES))
 
         numbers = self._numbers(x)
         self.center = np.append(numbers.mean(axis=0), self._levels(x).mean(axis=0))

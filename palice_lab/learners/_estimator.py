@@ -15,15 +15,14 @@ from .._checks import Floats, as_inputs, as_labels, as_vector, column_names, mat
 from .._linalg import mean_one
 
 
-@dataclass(frozen=True, eq=False)
 class EstimatorLearner:
-    estimator: Any
-    empty_frame: Any = None  # the pool's columns, if it was a DataFrame: a pipeline may name them
+    """It holds a clone, so that later changes to the user's estimator do not reach the design.
 
-    @classmethod
-    def of(cls, estimator: Any, empty_frame: Any) -> "EstimatorLearner":
-        """With a clone, so that later changes to the user's estimator do not reach the design."""
-        return cls(_clone(estimator), empty_frame)
+    `empty_frame` has the pool's columns, if that was a DataFrame: a pipeline may name them.
+    """
+
+    def __init__(self, estimator: Any, empty_frame: Any) -> None:
+        self.estimator, self.empty_frame = _clone(estimator), empty_frame
 
     def __str__(self) -> str:
         return " ".join(str(self.estimator).split())

@@ -7,18 +7,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import Floats, Indices, as_bounds, as_labels, as_rows, labels_of_rows
-from .._linalg import distinct_rows
+from .._linalg import distinct_rows, fixed_sample
 from ..bases import Basis
 from ..whitening import Pool
 from ._columns import Columns
 from ._kernel_model import KernelModel
+from ._kernels import Kernel, Points
 from ._learn import learn
 from ._noise import Labels, piled_sides
-from ._outlook import Outlook
-from ._prior import prior_for
+from ._posterior import Posterior
+from ._prior import Prior, prior_for
 from ._robust import unweighted_labels
 from ._settings import Settings
 from ._trust import Extrapolation, calibration, implied_bounds, rate_factor
+
+_SMALL = 1e-6  # a variance on the scales, which their slopes take to the label's units
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -153,13 +156,40 @@ class KernelLearner:
             units if there are labels, and otherwise in units of the noise's variance.
         """
         x, known = self.pool.x, as_rows(measured, "measured", len(self.pool.x))
-        outlook = Outlook(self.columns, self.settings, self._steering(known, labels), target)
+        kernel, at, importance = self._outlook(self._steering(known, labels), target)
         are_many = np.iterable(rows) and any(np.iterable(design) for design in rows)
         batches = rows if are_many else [rows]
         designs = [np.append(known, as_rows(b, "rows", len(x), may_repeat=True)) for b in batches]
         check_kernel_labels(max(map(len, designs)))
-        errors = [outlook.expected_error(x[design]) for design in designs]
-        return np.array(errors) if are_many else errors[0]
+        errors = [importance @ self._variance_left(kernel, x[design], at) for design in designs]
+        return np.array(errors) if are_many else float(errors[0])
+
+    def _outlook(
+        self, model: KernelModel | None, target: ArrayLike | None
+    ) -> tuple[Kernel, Points, Floats]:
+        """The kernel to plan with, points that stand for the target, and each one's importance.
+
+        The kernel is that of the labels so far, or else the prior's, with the noise as the unit.
+        """
+        x = self.pool.x if target is None else self.pool.matching(target, "target")
+        rows = fixed_sample(np.arange(len(x)), self.settings.target_rows)
+        points = self.columns.of_rows(rows) if target is None else self.columns(x[rows])
+        if model is None:
+            prior = Prior(self.columns, replace(self.settings, own=0))
+            kernel = prior.kernel(prior.mode)
+            importance = np.full(len(rows), 1 / kernel.noise_variance)
+        else:  # on a log scale, the same doubt costs more where the labels are large
+            kernel, mixture = model._ensemble.typical, model._mixture(x[rows], with_variance=False)
+            importance = mixture.within(np.full_like(mixture.means, _SMALL)) ** 2 / _SMALL
+        return kernel, points, importance / len(rows)
+
+    def _variance_left(self, kernel: Kernel, x: Floats, at: Points) -> Floats:
+        """That of f, once the inputs x are measured. It does not depend on their labels."""
+        if not len(x):
+            return kernel.diagonal(at)
+        distinct, counts = np.unique(x, axis=0, return_counts=True)
+        points, y = self.columns(distinct), np.zeros(len(distinct))
+        return Posterior(kernel, points, y, kernel.noise(points) / counts).moments(at)[1]
 
     def _steering(self, measured: Indices, labels: Any, seek: Any = 0) -> KernelModel | None:
         """The model of the measured rows' labels, or None if they tell nothing yet."""

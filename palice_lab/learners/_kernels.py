@@ -44,6 +44,10 @@ class _Part:
     weights: Floats
     block: str = "coordinates"
 
+    def diagonal(self, a: Points) -> Floats | float:
+        """k(a, a) for each row. Unless a part says otherwise, it is the same everywhere."""
+        return self.variance
+
 
 class Linear(_Part):
     """variance·Σ weights·a·b: a random multiple of each feature in one block."""
@@ -83,9 +87,6 @@ class Smooth(_Part):
     def __call__(self, a: Points, b: Points) -> Floats:
         return self.variance * matern(self._distances(a, b))
 
-    def diagonal(self, a: Points) -> float:
-        return self.variance
-
     def gradient(self, a: Points, w: Floats) -> tuple[float, Floats]:
         r = self._distances(a, a)
         by_square = -w * (1 + r) * np.exp(-r) / 6  # the derivative of Matérn's kernel by r²
@@ -105,9 +106,6 @@ class Own(_Part):
 
     def __call__(self, a: Points, b: Points) -> Floats:
         return np.where(np.abs(a.key - b.key.T) < 1e-11, self.variance, 0.0)
-
-    def diagonal(self, a: Points) -> float:
-        return self.variance
 
     def gradient(self, a: Points, w: Floats) -> tuple[float, Floats]:
         return float(np.vdot(w, self(a, a))), np.zeros(0)

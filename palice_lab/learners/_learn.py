@@ -10,7 +10,6 @@ and `KernelModel.forecast` turns the members' answers into a prediction with an 
     _prior      the parameters of those             _mixture     the members' answers as one
     _scales     plain, root, log or logit           _trust       where that is overruled
     _noise      each label's own variance           _joint       f at many rows together
-    _gaussian   what other learners share           _outlook     what further rows would teach
 """
 
 from dataclasses import dataclass, replace

@@ -104,12 +104,9 @@ class StandIns:
         return self._with(which, values, 2 * share * doubt, log_corrections)
 
     def _with(self, which: np.ndarray, values: Floats, doubt: Floats, logs: Floats) -> "StandIns":
-        return replace(
-            self,
-            values=np.where(which, values, self.values),
-            doubt=np.where(which, doubt, self.doubt),
-            log_corrections=np.where(which, logs, self.log_corrections),
-        )
+        old = self.values, self.doubt, self.log_corrections
+        values, doubt, logs = np.where(which, (values, doubt, logs), old)
+        return replace(self, values=values, doubt=doubt, log_corrections=logs)
 
 
 def piled_sides(y: Floats, bounds: tuple[float, float] | None, settings: Settings) -> Floats:

@@ -71,10 +71,10 @@ class Prior:
         columns, logs = self.columns, self.named(vector)
         variance = {name: float(np.exp(logs.get(name, -np.inf))) for name in _PARTS}
         alone, joint = self._relevances(logs)
-        of_coordinates = joint[columns.group_of_coordinate]
+        of_coordinates = joint[columns.group_of["coordinates"]]
         parts: dict[str, Part] = {
-            "lines": Linear(variance["lines"], alone[columns.group_of_coordinate], "coordinates"),
-            "curves": Linear(variance["curves"], alone[columns.group_of_curve], "curves"),
+            "lines": Linear(variance["lines"], alone[columns.group_of["coordinates"]]),
+            "curves": Linear(variance["curves"], alone[columns.group_of["curves"]], "curves"),
             "trend": Linear(variance["trend"], np.ones(columns.n_trend) / columns.n_trend, "trend"),
             "products": Products(variance["products"], of_coordinates),
             "smooth": Smooth(variance["smooth"], of_coordinates / np.exp(2 * logs["length"])),
@@ -90,25 +90,20 @@ class Prior:
 
         Here and in the kernels, `by_x` is the derivative of the energy with respect to x.
         """
-        columns, by_weights = self.columns, {}
-        by: Parameters = {}
+        columns, by = self.columns, Parameters()
         by["noise"], by["noise_factors"] = kernel.noise_gradient(a, by_noise)
+        by_groups = dict.fromkeys(_PARTS, np.zeros(columns.n_groups))
         for name, part in kernel.parts.items():
-            by[name], by_weights[name] = part.gradient(a, by_kernel)
-
-        def by_group(name: str, group_of: np.ndarray) -> Floats:
-            weights = by_weights.get(name, np.zeros(len(group_of)))
-            return sums(group_of, weights, columns.n_groups)
-
-        by_alone = by_group("lines", columns.group_of_coordinate)
-        by_alone = by_alone + by_group("curves", columns.group_of_curve)
-        by_smooth = by_group("smooth", columns.group_of_coordinate)
-        by_joint = by_smooth + by_group("products", columns.group_of_coordinate)
+            by[name], by_weights = part.gradient(a, by_kernel)
+            if part.block in columns.group_of:
+                by_groups[name] = sums(columns.group_of[part.block], by_weights, columns.n_groups)
+        by_alone = by_groups["lines"] + by_groups["curves"]
+        by_joint = by_groups["smooth"] + by_groups["products"]
         alone, joint = self._relevances(self.named(vector))
         by["joint"] = by_joint - joint * by_joint.sum()  # as one share rises, all others fall
         by["relevance"] = by["joint"] + by_alone - alone * by_alone.sum()
         by["tilt"] = by["relevance"] @ columns.log_size
-        by["length"] = -2 * by_smooth.sum()
+        by["length"] = -2 * by_groups["smooth"].sum()
         return self.vector(by)
 
     def energy(self, vector: Floats) -> tuple[float, Floats]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .._checks import Floats, Indices, as_positive, labels_of_rows
 from ..whitening import Pool
@@ -43,8 +42,8 @@ class Budget:
     def among(self, rows: Indices) -> "Budget":
         return replace(self, prices=self.prices[rows])
 
-    def after(self, picks: ArrayLike) -> "Budget":
-        picks, prices = np.asarray(picks, np.intp), self.prices.copy()
+    def after(self, picks: Indices | list[int]) -> "Budget":
+        prices = self.prices.copy()
         prices[picks] = np.inf
         return Budget(self.n_rows - len(picks), prices, self.money - self.prices[picks].sum())
 

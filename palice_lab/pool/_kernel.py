@@ -2,25 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import Floats, Indices, Seed
+from .._checks import Floats, Indices, Seed, as_vector
 from .._linalg import fixed_sample, row_blocks, triangular_factor
 from ..bases import Basis
 from ..design import Design, design_of
-from ..goals import Goal
-from ..learners import KernelLearner, KernelModel, LowRank, Outlook, check_kernel_labels
+from ..goals import Goal, JointPosterior
+from ..learners import KernelLearner, KernelModel, LowRank, check_kernel_labels
 from ..sampling import draw_by_log_bias
 from ..whitening import Pool
-from ._exchange import Progress, batches, gathered
-from ._goal_rows import batch_for
+from ._exchange import Progress, batches, gathered, greedy
 from ._request import Request
 from ._traits import Traits
 
 _LANDMARKS_PER_LABEL, _FEWEST_LANDMARKS, _MOST_LANDMARKS = 3, 300, 600
 _SHORTLIST = 2_000
+_GOAL_SHORTLIST = 1_500
+_MOST_AT_ONCE = 1_000  # new and pending rows. Each lowers the covariance of a goal's shortlist
 _OFFERED_PER_PICK = 5
 _MOST_REVISED = 1_000
 _RESOLVED = 1.3  # times √d·n^(-1/d), the diagonal of the cell that each of n rows has in d columns
@@ -110,7 +112,7 @@ def kernel_eisd(
     learner = KernelLearner.from_pool(request.pool, basis)
     model = learner._steering(request.measured, labels, getattr(goal, "seek", 0))
     if goal is not None and model is not None:
-        new = batch_for(goal, model, request)
+        new = _for_a_goal(goal, model, request)
     else:
         # A search that starts from the same rows for every seed misses the same needle every time.
         n_offered = min(_OFFERED_PER_PICK * request.n_train, (request.is_open.sum() + 1) // 2)
@@ -133,8 +135,7 @@ def _for_the_whole_function(
     # fine as the rows can resolve, until labels rule it out.
     finest = _RESOLVED * np.sqrt(columns.n_groups) * n_labels ** (-1 / columns.n_groups)
     settings = replace(settings, log_length=min(settings.log_length, np.log(finest)))
-    view = Outlook(columns, settings, model, target)
-    kernel = view.kernel
+    kernel, at, importance = replace(learner, settings=settings)._outlook(model, target)
 
     # Half uniform and half by prior variance, so that random subsets hold the rare rows too.
     blocks = row_blocks(len(pool.x), min(pool.x.shape[1], 512))
@@ -144,7 +145,7 @@ def _for_the_whole_function(
     count = max(min(_LANDMARKS_PER_LABEL * n_labels, n_in_play), _FEWEST_LANDMARKS)
     landmarks = columns.of_rows(draw_by_log_bias(log_bias, min(count, len(pool.x)), request.rng))
     if target is not None:
-        landmarks += view.target[fixed_sample(np.arange(len(view.target)), count // 2)]
+        landmarks += at[fixed_sample(np.arange(len(at)), count // 2)]
     low_rank = LowRank(kernel, landmarks)
 
     def describe(rows: Indices) -> Floats:
@@ -153,7 +154,39 @@ def _for_the_whole_function(
         noise = np.maximum(kernel.noise(points), _LEAST_NOISE)
         return psi / np.sqrt(noise + left_out)[:, None]
 
-    importance = view.importance / view.importance.max()
-    aim = triangular_factor(low_rank(view.target)[0], np.sqrt(importance)).T
+    aim = triangular_factor(low_rank(at)[0], np.sqrt(importance / importance.max())).T
     revise = request.n_train <= _MOST_REVISED
     return batches(request, describe, np.ones(len(aim)), aim, log_bias, shortlist, revise)
+
+
+def _for_a_goal(goal: Goal, model: KernelModel, request: Request) -> Iterator[Indices]:
+    """The greedy loop, on the joint posterior of the rows that matter most to the goal."""
+    x, budget, measured = request.pool.x, request.budget, request.measured
+    pending = measured[~model._has_label(x[measured])] if len(measured) else measured
+    if (count := budget.n_rows + len(pending)) > _MOST_AT_ONCE:
+        raise ValueError(
+            f"This batch and the pending rows are {count:,}, above the limit of {_MOST_AT_ONCE:,} "
+            "for a goal. Take smaller batches: each then learns from the one before."
+        )
+    worth = partial(_checked_worth, goal, any(budget.prices[request.is_open]))
+    rows = np.arange(len(x))
+    if len(x) > _GOAL_SHORTLIST:  # judge the rows in random parts of the pool, and keep the best
+        parts = np.array_split(request.rng.permutation(rows), 1 + len(x) // _GOAL_SHORTLIST)
+        rows, charges = np.concatenate(parts), budget.charges()
+        gains = np.concatenate([worth(model.posterior(x[part])) / charges[part] for part in parts])
+        best = np.lexsort([-gains, np.isinf(charges[rows])])[:_GOAL_SHORTLIST]
+        rows = np.union1d(rows[best], pending)
+    posterior = model.posterior(x[rows])
+    for place in np.flatnonzero(np.isin(rows, pending)):
+        posterior.measure(int(place))
+    yield rows[greedy(posterior, worth, budget.among(rows), budget.n_rows)]
+
+
+def _checked_worth(goal: Goal, has_prices: bool, posterior: JointPosterior) -> Floats:
+    worth = as_vector(goal(posterior), "The worth that the goal returns", len(posterior.mean))
+    if has_prices and worth.min() < 0:
+        raise ValueError(
+            "The goal gives some row a negative worth, so it is no gain, and only a gain can be "
+            "divided by a price. Use one that is never below 0, such as goals.expected_excess."
+        )
+    return worth

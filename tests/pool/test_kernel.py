@@ -6,7 +6,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from palice_lab import Polynomial, pool
-from palice_lab.learners import Outlook
 from palice_lab.pool import KernelLearner, _exchange, _kernel
 
 LINE = Polynomial(1)
@@ -19,15 +18,15 @@ def dense_eisd(x, known=(), labels=None, target=None):
     """A function from further rows to the weighted variance that is left at the target."""
     learner = KernelLearner.from_pool(x, LINE)
     model = learner._steering(np.array(known, dtype=int), labels)
-    view = Outlook(learner.columns, learner.settings, model, target)
-    kernel, points = view.kernel, learner.columns(x) + view.target
+    kernel, at, importance = learner._outlook(model, target)
+    points = learner.columns(x) + at
     prior, noises = kernel(points, points), kernel.noise(points)
 
     def eisd(rows):
         c = prior
         for row in [*known, *rows]:
             c = c - np.outer(c[row], c[row]) / (c[row, row] + noises[row])
-        return np.diag(c)[len(x) :] @ view.importance
+        return np.diag(c)[len(x) :] @ importance
 
     return eisd
 
