@@ -1,5 +1,6 @@
 """Goals and prices, against enumeration, Sung's five steps by brute force, and sampled labels."""
 
+import copy
 from functools import partial
 from itertools import combinations
 
@@ -158,8 +159,11 @@ def test_a_goal_of_ones_own_is_a_function_of_the_joint_posterior():
     def whole_function(posterior):
         return np.mean(posterior.covariance**2, axis=0) / (posterior.variance + posterior.noise)
 
+    before = MODEL.posterior(X)
+    assert before.covariance.shape == (200, 200)  # worked out once, and then copied
+
     def variance_left(row):
-        posterior = MODEL.posterior(X)
+        posterior = copy.deepcopy(before)
         posterior.measure(row)
         return posterior.variance.mean()
 

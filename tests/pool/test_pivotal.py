@@ -13,8 +13,8 @@ X = np.random.default_rng(0).lognormal(size=(14, 2))
 
 
 def test_sampled_frequencies_equal_the_stated_probabilities():
-    rng, n_draws = np.random.default_rng(1), 2500
-    designs = [pool.pivotal(X, Polynomial(1), 6, lam=1, rng=rng) for _ in range(n_draws)]
+    rng, n_draws, x = np.random.default_rng(1), 2500, pool.Pool(X, Polynomial(1))
+    designs = [pool.pivotal(x, x.basis, 6, lam=1, rng=rng) for _ in range(n_draws)]
     pi = designs[0].inclusion
     counts = np.bincount(np.concatenate([design.indices for design in designs]))
     assert pi.max() == 1 > 4 * pi.min()  # a capped row, and far from uniform

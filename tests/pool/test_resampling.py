@@ -53,9 +53,8 @@ def test_a_row_that_no_simulation_drew_counts_as_drawn_once():
 
 
 def test_rows_are_drawn_with_the_stated_probabilities():
-    designs = [
-        pool.fv_w(X[:12], Polynomial(2), 6, inclusion="proportional", rng=s) for s in range(1500)
-    ]
+    x = pool.Pool(X[:12], Polynomial(2))
+    designs = [pool.fv_w(x, x.basis, 6, inclusion="proportional", rng=s) for s in range(1500)]
     counts = np.bincount(np.concatenate([design.indices for design in designs]))
     assert_allclose(counts / 1500, pool.fv_w(X[:12], Polynomial(2), 6, rng=0).inclusion, atol=0.04)
 
@@ -72,11 +71,11 @@ def test_a_search_that_cannot_succeed_stops_with_the_remedy():
 
 
 def test_passive_stays_uniform_and_warns_exactly_when_it_misses_the_rare_row():
-    counts = np.zeros(10)
+    counts, x = np.zeros(10), pool.Pool([1] + [0] * 9, Polynomial(1))
     for seed in range(600):
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", RankWarning)
-            rows = pool.passive([1] + [0] * 9, Polynomial(1), 3, rng=seed).indices
+            rows = pool.passive(x, x.basis, 3, rng=seed).indices
         assert bool(caught) == (0 not in rows)
         counts[rows] += 1
     assert stats.chisquare(counts).pvalue > 0.01
