@@ -96,7 +96,10 @@ class Member(Posterior):
         return np.array([mean, gain, self.noises])
 
     def log_evidence(self) -> float:
-        """If it is exact: that of the means (Algorithm 2.1, line 7), and of the labels around."""
+        """That of the points' means (Algorithm 2.1, line 7), and of the labels around those.
+
+        Like `gradient`, it needs the exact posterior, which a given `gram` ensures.
+        """
         scores = self.means @ self.root
         of_means = log_evidence(scores @ scores, -2 * np.log(self.root.diagonal()).sum())
         misfit = self.deviations @ (self.deviations / self.variances)
@@ -104,8 +107,8 @@ class Member(Posterior):
         of_values = of_means + log_evidence(misfit, log_determinant)
         return float(of_values + self.stand_ins.log_corrections.sum())
 
-    def gradient(self) -> tuple[Floats, Floats]:
-        """The derivatives of -`log_evidence`: by the kernel, and by each label's variance.
+    def gradient(self, weight: float) -> tuple[Floats, Floats]:
+        """The derivatives of -weight·`log_evidence`: by the kernel, and by each label's variance.
 
         That by K is (K⁻¹ - ααᵀ)/2 (Eq. 5.9). Each label has its share of the diagonal.
         """
@@ -113,7 +116,8 @@ class Member(Posterior):
         alpha = self.shares * self.alpha[self.point_of] + self.deviations / self.variances
         of_mean = self.shares**2 * inverse.diagonal()[self.point_of]
         precisions = of_mean + (1 - self.shares) / self.variances
-        return (inverse - self.alpha[:, None] * self.alpha) / 2, (precisions - alpha**2) / 2
+        inverse -= self.alpha[:, None] * self.alpha
+        return weight / 2 * inverse, weight / 2 * (precisions - alpha**2)
 
 
 def _inverse_root(gram: Floats, noise: Floats) -> Floats:

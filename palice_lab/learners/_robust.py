@@ -125,6 +125,7 @@ def _fit(psi: Floats, z: Floats, y: Floats) -> tuple[float, tuple[float, Floats,
        posterior mean is Q θ with θ = b c / (1 + b m), and yᵀK⁻¹y = yᵀA⁻¹y - θᵀc.
 
     The residual's mean is then the ridge regression on ψ of what the model leaves of y.
+    ψ is centred in place, to save memory.
     """
     psi_mean, z_mean = psi.mean(axis=0), z.mean(axis=0)
     # Centring integrates out the offset, and leaves n - 1 degrees of freedom.

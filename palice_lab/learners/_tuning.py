@@ -1,4 +1,7 @@
-"""Find the parameters that the labels support: the mode, and draws from around it."""
+"""Find the parameters that the labels support: the mode, and draws from around it.
+
+The evidence is that of Rasmussen and Williams (2006), section 5.4.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -14,10 +17,10 @@ from ._posterior import Member
 from ._prior import Prior
 from ._scales import scales_for
 
-_NEGLIGIBLE = 1e-9  # a scale's share of the evidence
 # Of any parameter. At a larger variance, rounding in the kernel could pass for the labels' noise.
 _LEAST_LOG, _LARGEST_LOG = -25.0, 10.0
 _MOST_ITERATIONS = 100
+_NEGLIGIBLE = 1e-9  # a scale's share of the evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +33,17 @@ class Evidence:
     mode: Floats  # the best parameters so far
 
     def energy(self, vector: Floats) -> tuple[float, Floats]:
-        """-log posterior density, up to a constant, and its gradient."""
+        """-log posterior density, up to a constant, and its gradient.
+
+        Each scale adds to the gradient by its share of the evidence.
+        """
         labels, (members, shares, log_total) = self.sample[0].labels, self.weighed(vector)
         by_kernel, by_labels = np.zeros_like(members[0].root), np.zeros(len(labels.y))
         for member, share in zip(members, shares, strict=True):
             if share > _NEGLIGIBLE:
-                of_kernel, of_labels = member.gradient()
-                by_kernel += share * of_kernel
-                by_labels += share * of_labels
+                of_kernel, of_labels = member.gradient(share)
+                by_kernel += of_kernel
+                by_labels += of_labels
         kernel, by_noise = members[0].kernel, sums(labels.point_of, by_labels)
         gradient = self.prior.gradient(vector, kernel, labels.points, by_kernel, by_noise)
         of_prior, by_prior = self.prior.energy(vector)
