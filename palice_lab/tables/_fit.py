@@ -70,7 +70,7 @@ class Fit(Shown):
     @property
     def counts(self) -> dict[str, int]:
         """How many labels are "in", "pending" and "failed"."""
-        return self._plan.tally.counts
+        return dict(self._plan.tally.counts)
 
     @property
     def importance(self) -> Any:

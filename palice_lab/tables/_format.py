@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from .._checks import as_count, as_numbers, as_positive, as_rows, as_weights
-from ._batches import Batch
 from ._encoding import Encoding
 from ._goals import goal_named, with_goal
 from ._migration import migrated
 from ._prices import Prices
-from ._record import Record
+from ._record import Batch, Record
 from ._sheets import (
     Candidates,
     Measurements,

@@ -14,11 +14,10 @@ from .._display import Shown
 from .._linalg import fixed_sample
 from ..model import Forecast
 from . import _advice, _limits, _predictors, _suspects, _words
-from ._batches import distinct
 from ._families import InBasis, Kernel, family_of
 from ._goals import Answer, Predict, goal_of
 from ._intervals import N_FOLDS
-from ._record import Record
+from ._record import Record, distinct
 from ._sheets import LABEL, Labels, listed
 from ._words import rounded
 

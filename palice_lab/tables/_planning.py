@@ -11,14 +11,13 @@ import pandas as pd
 
 from .._checks import Seed, as_count
 from . import _limits, _methods
-from ._batches import Batch, distinct, no_rows
 from ._collect import collect, with_corrections
 from ._encoding import Encoding
 from ._families import family_of
 from ._goals import goal_named, goal_of, with_goal
 from ._plan import Plan, load, plan_of, save, saved_plan
 from ._prices import Prices
-from ._record import Record
+from ._record import Batch, Record, distinct, no_rows
 from ._sheets import (
     Measurements,
     Source,

@@ -8,8 +8,7 @@ import numpy as np
 
 from ... import Design, Polynomial, estimate
 from ..._checks import Floats, Indices
-from .._batches import distinct
-from .._record import SPREAD, Record
+from .._record import SPREAD, Record, distinct
 from .._sheets import Labels
 from .._words import rounded, to_width
 from ._predict import Answer, Predict

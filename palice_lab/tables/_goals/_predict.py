@@ -8,8 +8,7 @@ import numpy as np
 
 from ... import estimate, pool
 from ..._checks import Floats, Indices
-from .._batches import no_rows
-from .._record import KERNEL, ROBUST, Record
+from .._record import KERNEL, ROBUST, Record, no_rows
 from .._sheets import Labels, listed
 
 
