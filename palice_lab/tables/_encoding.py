@@ -3,21 +3,24 @@
 import math
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, combinations_with_replacement, pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._checks import MAX_FUNCTIONS, Floats, as_count
+from .._linalg import row_blocks
 from ..bases import GaussianBasis, Polynomial
-from ..pool import KernelLearner, Pool
+from ..pool import KernelLearner, KernelModel, Pool
 from ..whitening import RankWarning, WhitenedBasis
-from ._sheets import Candidates, Column, Table, key, listed
+from ._sheets import Candidates, Column, Labels, Table, key, listed, progress_bar
 
 _FAR = 2  # standard deviations outside the candidates' range
+_KERNEL_COLUMNS = 200  # a kernel holds a value for each row and each label
 _MOST_SHOWN, _LONGEST_SHOWN = 100, 70  # coefficients, and letters in the name of one
 _WIDE_SPAN = 300  # between the 5% and the 95% point of a column that may want logarithms
 
@@ -137,6 +140,17 @@ class Encoding:
         with warnings.catch_warnings(action="ignore", category=RankWarning):
             return KernelLearner.from_pool(self.pool, self.pool.basis)
 
+    def kernel_model(self, labels: Labels, **options: Any) -> KernelModel:
+        rows, y, errors, sides = labels
+        return self.kernel_learner.fit(
+            self.x[rows], y, standard_errors=errors, censored=sides, rows=rows, **options
+        )
+
+    def in_blocks(self, work: Callable[[Floats], Any], x: Floats) -> Floats:
+        """`work(x)`, which has a last axis for the rows, in little memory."""
+        blocks = row_blocks(len(x), max(self.n_inputs, self.n_functions, _KERNEL_COLUMNS))
+        return np.hstack([work(x[block]) for block in progress_bar("predicting", len(x), blocks)])
+
     @cached_property
     def _scales(self) -> list[tuple[float, float]]:
         numbers = (self._logged(column.name, column.values) for column in self.numeric)
@@ -216,10 +230,6 @@ class Encoding:
         if column.name in self.logged:
             return f"log10({column.name})"
         return column.name + " (days since 1970)" * (column.kind == "date")
-
-    def best_fit(self, values: Floats) -> Floats:
-        """The coefficients of the best fit in the basis to a value at every candidate."""
-        return (Pool(self.x, self) if self.is_too_wide else self.pool).best_fit(values)
 
     def far_outside(self, x: Floats) -> list[str]:
         """For each row of x, the features in which it lies far outside the candidates."""

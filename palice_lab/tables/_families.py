@@ -15,7 +15,6 @@ from .._linalg import fit_variance, fixed_sample
 from ._goals import goal_of
 from ._intervals import CrossValidated
 from ._methods import Steering, choose
-from ._predictors import kernel_model
 from ._record import KERNEL, ROBUST, Record
 from ._sheets import Labels, listed
 
@@ -42,18 +41,21 @@ class Kernel:
     )
 
     def fit(self, labels: Labels, **options: Any) -> pool.KernelModel:
-        return kernel_model(self.plan.encoding, labels, **options)
+        return self.plan.encoding.kernel_model(labels, **options)
 
     def undetermined(self, rows: Indices) -> str:
         """What labels at these rows would fail to determine, if anything."""
         return "a model" * (len(rows) < 2)
 
     def formula(self, model: Any, predictions: Floats) -> Floats:
-        return self.plan.encoding.best_fit(predictions)  # the model's own would predict again
+        encoding = self.plan.encoding
+        in_basis = pool.Pool(encoding.x, encoding) if encoding.is_too_wide else encoding.pool
+        return in_basis.best_fit(predictions)  # the model's own would predict again
 
-    def variance(self, rows: Indices) -> float:
-        """The EISD that these rows leave under the prior, in noise variances."""
-        return self._expected_error(rows)
+    def variance(self, rows: Any, **known: Any) -> Any:
+        """The EISD that these rows leave, as in `KernelLearner.expected_error`."""
+        target = self.plan.target.x if self.plan.target else None
+        return self.plan.encoding.kernel_learner.expected_error(rows, target=target, **known)
 
     def variances(self, rows: Indices, weights: Floats, models: Steering) -> tuple[float, float]:
         """Once the plan has these further rows, and the median for as many random ones.
@@ -68,7 +70,7 @@ class Kernel:
             shares = [self._shares_left(model, earlier, batches) for model in models]
             planned, *random = self.variance(earlier) * np.mean(shares, axis=0)
         else:
-            planned, *random = self._expected_error(batches, measured=earlier)
+            planned, *random = self.variance(batches, measured=earlier)
         return float(planned), float(np.median(random))
 
     def further(
@@ -105,12 +107,8 @@ class Kernel:
 
     def _shares_left(self, model: Any, rows: Indices, batches: Sequence[Indices]) -> Floats:
         """The share of this model's EISD at the measured `rows` that each batch would leave."""
-        now, *later = self._expected_error([rows[:0], *batches], measured=rows, labels=model)
+        now, *later = self.variance([rows[:0], *batches], measured=rows, labels=model)
         return np.array(later) / now if now > 0 else np.ones(len(later))
-
-    def _expected_error(self, rows: Any, **known: Any) -> Any:
-        target = self.plan.target.x if self.plan.target else None
-        return self.plan.encoding.kernel_learner.expected_error(rows, target=target, **known)
 
 
 @dataclass(frozen=True)
@@ -131,15 +129,12 @@ class InBasis:
     )
 
     def fit(self, labels: Labels, *, bounds: Any, **options: Any) -> CrossValidated:
-        plan, encoding, rows, y = self.plan, self.plan.encoding, labels.rows, labels.y
+        encoding, rows, y = self.plan.encoding, labels.rows, labels.y
+        ends = (-np.inf, np.inf) if bounds is None else as_bounds(bounds, y)
         if labels.sides.any():
-            guess = kernel_model(encoding, labels, bounds=bounds).predict(encoding.x[rows])
+            guess = encoding.kernel_model(labels, bounds=bounds).predict(encoding.x[rows])
             y = np.where(labels.sides * (guess - y) > 0, guess, y)
-        weights = plan.weights_of(rows)
-        if plan.weights:  # a weight says how much of the table a row stands for, repeated or not
-            weights = weights / np.bincount(rows)[rows]
-        model = CrossValidated.fit(encoding, pool.METHODS[plan.method].learner, rows, y, weights)
-        return model if bounds is None else replace(model, bounds=as_bounds(bounds, labels.y))
+        return CrossValidated(self.plan, rows, y, ends)
 
     def undetermined(self, rows: Indices) -> str:
         if self.plan.method == ROBUST:  # its prior stands in for what the labels leave open
@@ -148,7 +143,7 @@ class InBasis:
         return f"the model's {self.plan.encoding.whitened.rank} coefficients" * is_short
 
     def formula(self, model: Any, predictions: Floats) -> Floats:
-        return model.coefficients
+        return model.fitted.coefficients
 
     def variance(self, rows: Indices, weights: Floats | None = None) -> float:
         """J of KS Eq. 22. It is infinite if the rows cannot determine the model."""

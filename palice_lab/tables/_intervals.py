@@ -9,23 +9,20 @@ the easy ones, and a new row need not be one of them.
 """
 
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import ClassVar
+from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 from scipy import linalg
 from scipy.spatial.distance import cdist
 
 from .. import pool
 from .._checks import Floats, Indices
 from .._linalg import fixed_sample, row_blocks, squared_row_norms
-from ..design import Learner
 from ..least_squares import LeastSquares
-from ..model import Forecast, LinearModel
+from ..model import Forecast
 from ..whitening import RankWarning
-from ._encoding import Encoding
+from ._record import Record
 from ._sheets import progress_bar
 
 LEVEL = 0.9
@@ -36,85 +33,68 @@ _SAMPLE_ROWS = 5_000
 _SMALL_POOL = 20  # rows for each basis function
 
 
-@dataclass(frozen=True, eq=False)
 class CrossValidated:
-    """A model in the basis, which answers the same questions as a `pool.KernelModel`."""
+    """A model in the basis, which answers the same questions as a `pool.KernelModel`.
 
-    encoding: Encoding
-    model: LinearModel
-    held_out: Floats  # each label as predicted without its fold
-    held_out_std: Floats
-    quantile: float
-    typical: float  # the root mean square of the scaled errors
-    power: float
-    root: Floats  # Σ = root rootᵀ
-    bounds: tuple[float, float] = (-np.inf, np.inf)
-    scale: ClassVar[str] = "plain"
+    A row may repeat, and then its labels share a fold.
+    """
 
-    @classmethod
-    def fit(
-        cls,
-        encoding: Encoding,
-        learner_for: Callable[[pool.Pool], Learner],
-        rows: Indices,
-        y: Floats,
-        weights: Floats,
-    ) -> "CrossValidated":
-        """A row may repeat, and then its labels share a fold."""
-        x, rank = encoding.x[rows], encoding.whitened.rank
-        z, learner = encoding.pool.z[rows], learner_for(encoding.pool)
-        model = learner.fit(x, y, weights)
-        distinct = list(dict.fromkeys(rows.tolist()))
-        place = {row: position for position, row in enumerate(distinct)}
-        places = np.array([place[row] for row in rows.tolist()])
+    scale = "plain"
+
+    def __init__(self, plan: Record, rows: Indices, y: Floats, bounds: tuple[float, float]) -> None:
+        self.encoding = encoding = plan.encoding
+        self.bounds, self.label_weights = bounds, np.ones(len(rows))
+        places, distinct = pd.factorize(rows)
+        n_runs, weights = np.bincount(places)[places], plan.weights_of(rows)
+        if plan.weights:  # a weight says how much of the table a row stands for, repeated or not
+            weights = weights / n_runs
+        x, z, rank = encoding.x[rows], encoding.pool.z[rows], encoding.whitened.rank
+        learner_for = pool.METHODS[plan.method].learner
+        learner = learner_for(encoding.pool)
+        self.fitted, self.root = learner.fit(x, y, weights), _root(z)
         # A learner that projects on the pool does better there than at new rows, and by far if
         # the pool is small. To stand for a new row, a fold must then leave the pool too.
         leaves_pool = not isinstance(learner, LeastSquares) and len(encoding.x) < _SMALL_POOL * rank
 
-        held_out, as_new, variances = np.empty((3, len(rows)))
+        self.held_out, as_new, variances = np.empty((3, len(rows)))
         folds = range(min(len(distinct), N_FOLDS))
         # A fold may hold all rows of a category. Their large errors are then the honest answer.
         with warnings.catch_warnings(action="ignore", category=RankWarning):
             for fold in progress_bar("cross-validating", len(encoding.x), folds):
                 out = places % N_FOLDS == fold
                 rest = x[~out], y[~out], weights[~out]
-                held_out[out] = as_new[out] = learner.fit(*rest).predict(x[out])
+                self.held_out[out] = as_new[out] = learner.fit(*rest).predict(x[out])
                 if leaves_pool:
                     others = pool.Pool(np.delete(encoding.x, rows[out], axis=0), encoding)
                     as_new[out] = learner_for(others).fit(*rest).predict(x[out])
                 variances[out] = 1 + squared_row_norms(z[out] @ _root(z[~out]))
         if leaves_pool:  # its errors hardly grow with the loss of a whole fold, as Σ's would
-            leverage = squared_row_norms(z @ _root(z))
-            variances = 1 + leverage / (1 - np.bincount(places)[places] * leverage)
+            leverage = squared_row_norms(z @ self.root)
+            variances = 1 + leverage / (1 - n_runs * leverage)
 
         errors = np.abs(y - as_new)
-        power = min(_POWERS, key=lambda power: _likelihood_cost(errors, variances**power))
-        scores = errors / variances**power
-        shares = (_shares(encoding.x, np.array(distinct)) / np.bincount(places))[places]
+        self.power = min(_POWERS, key=lambda power: _likelihood_cost(errors, variances**power))
+        scores = errors / variances**self.power
+        shares = _shares(encoding.x, distinct)[places] / n_runs
         level = min(1, LEVEL * (len(distinct) + 1) / len(distinct))  # a new error has n + 1 places
-        quantile = float(np.quantile(scores, level, weights=shares, method="inverted_cdf"))
-        typical = float(np.sqrt(np.average(scores**2, weights=shares)))
-        deviation = typical * variances**power
-        return cls(encoding, model, held_out, deviation, quantile, typical, power, _root(z))
+        self.quantile = np.quantile(scores, level, weights=shares, method="inverted_cdf")
+        self.typical = np.sqrt(np.average(scores**2, weights=shares))
+        self.held_out_std = self.typical * variances**self.power
 
     @property
-    def coefficients(self) -> Floats:
-        return self.model.coefficients
-
-    @property
-    def label_weights(self) -> Floats:
-        return np.ones(len(self.held_out))
-
-    @cached_property
     def relevances(self) -> Floats:
-        return pool.relevances(self.model.predict, self.encoding.pool)
+        return pool.relevances(self.fitted.predict, self.encoding.pool)
 
     def forecast(self, x: Floats) -> Forecast:
-        center = self.model.predict(x)
+        center = self.fitted.predict(x)
         inflation = (1 + squared_row_norms(self.encoding.whitened(x) @ self.root)) ** self.power
         ends = center + self.quantile * inflation * np.array([[0], [-1], [1]])
         prediction, lower, upper = ends.clip(*self.bounds)
         return Forecast(prediction, lower, upper, self.typical * inflation)
+
+
+# Both have forecast, held_out, held_out_std, label_weights, bounds, scale and relevances.
+Model: TypeAlias = pool.KernelModel | CrossValidated
 
 
 def _root(z: Floats) -> Floats:

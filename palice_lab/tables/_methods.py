@@ -9,7 +9,6 @@ import numpy as np
 from .. import pool
 from .._checks import Floats, Indices
 from ._goals import goal_of
-from ._predictors import kernel_model
 from ._record import KERNEL, Record
 from ._sheets import progress_bar
 
@@ -24,7 +23,7 @@ def steering(plan: Record) -> Steering:
     outcomes = [
         each for each in map(plan.tally.measurements.of, goal.outcomes()) if not each.sides.all()
     ]
-    return [kernel_model(plan.encoding, each, seek=goal.seek) for each in outcomes]
+    return [plan.encoding.kernel_model(each, seek=goal.seek) for each in outcomes]
 
 
 def choose(

@@ -13,10 +13,10 @@ from .._checks import Floats, Indices
 from .._display import Shown
 from .._linalg import fixed_sample
 from ..model import Forecast
-from . import _advice, _limits, _predictors, _suspects, _words
+from . import _advice, _limits, _suspects, _words
 from ._families import InBasis, Kernel, family_of
 from ._goals import Answer, Predict, goal_of
-from ._intervals import N_FOLDS
+from ._intervals import N_FOLDS, Model
 from ._record import Record, distinct
 from ._sheets import LABEL, Labels, listed
 from ._words import rounded
@@ -44,8 +44,8 @@ class Outcome(Shown):
     mean: estimate.Mean | None
     _plan: Record
     _labels: Labels
-    _model: _predictors.Model
-    _refit: Callable[[Labels], _predictors.Model]
+    _model: Model
+    _refit: Callable[[Labels], Model]
     _answer: Answer
 
     @cached_property
@@ -325,7 +325,7 @@ def predict(outcome: Outcome, x: Floats) -> dict[str, Floats]:
 
 
 def _forecast(outcome: Outcome, x: Floats) -> Forecast:
-    return Forecast(*_predictors.in_blocks(outcome._model.forecast, outcome._plan.encoding, x))
+    return Forecast(*outcome._plan.encoding.in_blocks(outcome._model.forecast, x))
 
 
 def _columns(forecast: Forecast) -> dict[str, Floats]:

@@ -7,7 +7,7 @@ from scipy import special
 
 from .._checks import Indices
 from ..pool import KernelModel
-from ._predictors import Model
+from ._intervals import Model
 from ._sheets import Labels
 from ._words import rounded
 

@@ -13,7 +13,6 @@ from scipy import optimize, special
 from ... import goals, pool
 from ..._checks import Floats, Indices
 from ..._linalg import fixed_sample
-from .._predictors import in_blocks
 from .._record import KERNEL
 from .._sheets import Labels, listed, plural
 from .._words import rounded
@@ -107,7 +106,7 @@ class Highest(Predict):
             return special.ndtr((mean - cut) / std)
 
         encoding = self.plan.encoding
-        mean, std = in_blocks(moments, encoding, encoding.x)
+        mean, std = encoding.in_blocks(moments, encoding.x)
         count, ends = self.goal.n_best(len(mean)), (min(mean - 9 * std), max(mean + 9 * std))
         chances = beyond(optimize.brentq(lambda cut: beyond(cut).sum() - count, *ends))
         rows = np.argsort(-chances, kind="stable")[:_SAMPLE_ROWS]
@@ -212,7 +211,7 @@ class Threshold(Highest):
 
     def _chance(self, model: Any) -> Chance:
         above = partial(model.chance_above, value=self.plan.threshold)
-        at = partial(in_blocks, above, self.plan.encoding)
+        at = partial(self.plan.encoding.in_blocks, above)
         return Chance("chance to pass", at(self.plan.encoding.x), at)
 
     def _lines(self, labels: Labels, model: Any, chances: Floats) -> Iterator[tuple[str, str]]:
