@@ -61,7 +61,7 @@ class Encoding:
     ) -> "Encoding":
         names = [column.name for column in candidates.features]
         spelled = {key(name): name for name in names}
-        logged = (name if name in names else spelled.get(key(str(name)), name) for name in log)
+        logged = (name if name in names else spelled.get(key(name), name) for name in log)
         degree = as_count(1 if degree is None else degree, "degree")
         return cls(candidates, degree, logged=tuple(dict.fromkeys(logged)))
 

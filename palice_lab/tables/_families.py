@@ -12,9 +12,8 @@ import numpy as np
 from .. import pool
 from .._checks import Floats, Indices, as_bounds
 from .._linalg import fit_variance, fixed_sample
-from ._goals import goal_of
+from ._goals import Predict, Steering, goal_of
 from ._intervals import CrossValidated
-from ._methods import Steering, choose
 from ._record import KERNEL, ROBUST, Record
 from ._sheets import Labels, listed
 
@@ -79,14 +78,14 @@ class Kernel:
         """The error that stays, and the share of the rest that each size of batch would leave."""
         # Rows differ in ways that no feature shows, so more stays than the replicates' noise.
         plan, stays = replace(self.plan, prices=None), max(model.noise, noise)
-        plan = replace(plan, goal="predict") if plan.method == KERNEL else plan
+        goal = Predict(plan) if plan.method == KERNEL else goal_of(plan)
         if not max(sizes):
             return stays, np.ones(len(sizes))
         # It is only a forecast, so the batch is chosen among a few of the rows that are left.
         every, rng = np.arange(len(plan.encoding.x)), np.random.default_rng(0)
         left = np.setdiff1d(every, np.append(measured, plan.unavailable))
         others = np.setdiff1d(every, fixed_sample(left, _OFFERED_PER_LABEL * max(*sizes, 100)))
-        rows = choose(plan, max(sizes), [model], rng, measured, others)[0]
+        rows = goal.choose(max(sizes), [model], rng, measured, others)[0]
         rows = rng.permutation(rows) if plan.method != KERNEL else rows  # a draw has no best first
         return stays, self._shares_left(model, measured, [rows[:size] for size in sizes])
 

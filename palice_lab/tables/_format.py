@@ -9,27 +9,24 @@ from typing import Any
 import numpy as np
 
 from .._checks import as_count, as_numbers, as_positive, as_rows, as_weights
+from . import _sheets
 from ._encoding import Encoding
-from ._goals import goal_named, with_goal
-from ._migration import migrated
-from ._prices import Prices
-from ._record import Batch, Record
-from ._sheets import (
-    Candidates,
-    Measurements,
-    candidates_as_json,
-    candidates_from_json,
-    require,
-    stored_texts,
-    with_nulls,
-)
-from ._target import Target
+from ._goals import goal_named
+from ._options import with_goal
+from ._record import Batch, Prices, Record, Target
+from ._sheets import LABEL, Measurements, require, stored_texts, with_nulls
 
 FORMAT, VERSION = "palice-lab plan", 4
 _PLAIN = ["method", "goal", "threshold", "about", "outcomes", "label_columns", "error_columns"]
 _PLAIN += ["n_pending", "n_sheets"]
 _VARIANCES = ("variance", "random_variance")
 _READING = {"encoding", "decimal", "sheet", "missing", "header_row", "first_row", "last_row"}
+# What older versions lack.
+_SINCE_VERSION_4 = dict.fromkeys(["threshold", "about", "prices"])
+_OPTIONAL: dict[str, Any] = {"goal": "predict", "log": [], "target": None, "batch_notes": []}
+_OPTIONAL |= {"label_columns": {}, "error_columns": [], "n_pending": 0, "n_sheets": 1}
+_BATCH: dict[str, Any] = {"rows": [], "sheet": None, "reading": {}, "corrected": [], "failed": []}
+_BATCH |= {"warnings": [], "copy": {"outcomes": [], "rows": [], "labels": []}}
 
 
 def dumps(plan: Record, folder: Path) -> str:
@@ -55,7 +52,7 @@ def dumps(plan: Record, folder: Path) -> str:
         "weights": list(plan.weights.values()),
         "target": aim,
         "prices": prices and vars(prices) | {"values": with_nulls(prices.values)},
-        **candidates_as_json(encoding.candidates),
+        **_sheets.candidates_as_json(encoding.candidates),
     }
     # One field a line: the short ones at the top can be read by eye.
     lines = (
@@ -80,7 +77,8 @@ def read(path: Path) -> Record:
         data = json.loads(path.read_bytes())
         require(data["format"] == FORMAT, "it is not a plan")
         if (version := as_count(data["version"], "version")) <= VERSION:
-            return _record(migrated(data, version), path.parent)
+            data = _from_version_2(data) if version < 3 else data
+            return _record(data | _SINCE_VERSION_4 if version < 4 else data, path.parent)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).split(". ")[0]
         raise ValueError(f"{path} is damaged: {cause}. Restore it as it was written.") from None
@@ -88,7 +86,7 @@ def read(path: Path) -> Record:
 
 
 def _record(data: dict[str, Any], folder: Path) -> Record:
-    encoding = _encoding(data, candidates_from_json(data))
+    encoding = _encoding(data)
     n_rows, goal = len(encoding.candidates.ids), data["goal"]
     outcomes, columns = stored_texts(data["outcomes"], "outcomes"), data["label_columns"]
     require(0 < len(outcomes) == len(set(outcomes)), "the outcomes are not distinct names")
@@ -101,7 +99,6 @@ def _record(data: dict[str, Any], folder: Path) -> Record:
     )
     plan = Record(
         method=goal_named(goal).method_for(*stored_texts([data["method"]], "method")),
-        goal=goal,
         about=None if data["about"] is None else stored_texts([data["about"]], "about")[0],
         prices=data["prices"] and _prices(data["prices"], n_rows),
         encoding=encoding,
@@ -128,7 +125,8 @@ def _prices(data: dict[str, Any], n_rows: int) -> Prices:
     return Prices(stored_texts([data["column"]], "prices")[0], limit, values)
 
 
-def _encoding(data: dict[str, Any], candidates: Candidates) -> Encoding:
+def _encoding(data: dict[str, Any]) -> Encoding:
+    candidates = _sheets.candidates_from_json(data)
     model, logged = data["model"], stored_texts(data["log"], "log")
     if model["basis"] == "gaussian":
         centers = tuple(as_rows(model["centers"], "centers", len(candidates.ids)).tolist())
@@ -165,3 +163,30 @@ def _target(stored: dict[str, Any], encoding: Encoding) -> Target:
     (source,), x = stored_texts([stored["source"]], "source"), encoding.inputs(values)
     require(len(x), "target is empty")
     return Target(source, values, x, stored_texts(stored["warnings"], "warnings"))
+
+
+def _from_version_2(data: dict[str, Any]) -> dict[str, Any]:
+    """Its earlier labels become a batch that has only its copy, and its sheet the last batch.
+
+    Version 1 is 2 without its additions.
+    """
+    rows, labels, failed = data["rows"], data["labels"], data["unavailable"]
+    plain = {"outcomes": [LABEL], "rows": rows[: len(labels)], "values": [[y] for y in labels]}
+    earlier = data.get("measurements", plain)
+    known = list(dict.fromkeys(earlier["rows"]))
+    is_plain = plain == earlier or not labels
+    require(is_plain and rows[: len(known)] == known != rows, "the earlier labels do not fit rows")
+    copy = earlier | {"labels": [[[y, 0, 0] for y in line] for line in earlier["values"]]}
+    warnings = data.get("batch_warnings", [])
+    old = {"rows": known + failed, "failed": failed, "warnings": warnings, "copy": copy}
+    new = {"rows": rows[len(known) :], "sheet": "to_label.csv"}
+    data = _OPTIONAL | data
+    n_known = (
+        as_count(data["n_known"], "n_known", minimum=0) if data["goal"] == "mean" else len(rows)
+    )
+    return data | {
+        "outcomes": earlier["outcomes"],
+        "batches": [_BATCH | each for each in [{}, *[old] * bool(known or failed), new]],
+        "drawn": rows[n_known:],
+        "weighted": rows,
+    }

@@ -8,6 +8,7 @@ import numpy as np
 from .._checks import as_count, check_size
 from ._goals import goal_of
 from ._record import KERNEL, Record
+from ._sheets import listed
 
 MAX_LABELS = 10_000
 # What a plan holds at once, as measured. All else is done in blocks.
@@ -15,13 +16,18 @@ _COPIES_OF_INPUTS, _COPIES_OF_BASIS, _BLOCKS_BYTES = 3.5, 1.25, 200e6
 
 
 @contextmanager
-def within_limits(plan: Record, n_functions: int | None = None) -> Iterator[None]:
-    """Refuse at once what the limits or this machine's memory do not allow."""
+def within_limits(plan: Record, gaussians: int | None = None) -> Iterator[None]:
+    """Refuse at once what the limits or this machine's memory do not allow.
+
+    `gaussians` are about to take the place of the plane in the basis.
+    """
     encoding = plan.encoding
     n_rows, n_inputs = len(encoding.candidates.ids), encoding.n_inputs
-    if n_functions is None:
-        needs_no_basis = plan.method == goal_of(plan).method and encoding.is_too_wide
-        n_functions = 1 if needs_no_basis else encoding.n_functions
+    n_functions = encoding.n_functions
+    if gaussians is not None:
+        n_functions += as_count(gaussians, "gaussians") - len(encoding.numeric)
+    elif encoding.is_too_wide and plan.method == goal_of(plan).method:
+        n_functions = 1
     check_size(n_rows, n_functions)
     per_row = _COPIES_OF_INPUTS * n_inputs + _COPIES_OF_BASIS * n_functions
     needed = int(8 * n_rows * per_row + _BLOCKS_BYTES)
@@ -42,19 +48,22 @@ def possible_budgets(plan: Record) -> tuple[int, int]:
     return max(goal_of(plan).least_budget()[0], 1), greatest
 
 
-def check_prices(plan: Record, replicates: bool) -> None:
-    if not plan.prices or plan.max_cost is None:
-        return
-    if plan.method != KERNEL or replicates:
-        cannot = "`replicates=True`" if replicates else f"The method {plan.method}"
-        raise ValueError(
-            f"{cannot} cannot heed prices. {KERNEL} can, for new rows and any goal but the mean. "
-            "Use that, or lift the limit with `max_cost='inf'`."
-        )
-    plan.prices.check(plan.open_rows, plan.encoding.candidates.ids)
-
-
-def check_budget(plan: Record, budget: int, replicates: bool) -> None:
+def checked_budget(plan: Record, budget: int, replicates: bool) -> int:
+    """The budget, if it can be spent. With a sum of money it is only the most."""
+    if plan.prices and plan.max_cost is not None:
+        if plan.method != KERNEL or replicates:
+            cannot = "`replicates=True`" if replicates else f"The method {plan.method}"
+            raise ValueError(
+                f"{cannot} cannot heed prices. {KERNEL} can, for new rows and any goal but the "
+                "mean. Use that, or lift the limit with `max_cost='inf'`."
+            )
+        if len(bad := plan.open_rows[~(plan.prices.values[plan.open_rows] >= 0)]):
+            ids = listed(plan.encoding.candidates.ids[row] for row in bad)
+            raise ValueError(
+                f"In {plan.prices.column!r}, the price of {ids} is missing or negative. Give each "
+                "row that is still to be measured a price of 0 or more."
+            )
+        budget = min(as_count(budget, "budget"), max(possible_budgets(plan)[1], 1))
     n_open, n_labels = len(plan.open_rows), as_count(budget, "budget") + len(plan.rows)
     if not n_open and not (replicates and len(plan.rows)):
         raise ValueError(
@@ -75,3 +84,4 @@ def check_budget(plan: Record, budget: int, replicates: bool) -> None:
     least, reason = goal_of(plan).least_budget()
     if budget < least:
         raise ValueError(f"The budget is {budget:,}, but {reason}.")
+    return budget

@@ -10,28 +10,15 @@ import numpy as np
 import pandas as pd
 
 from .._checks import Seed, as_count
-from . import _limits, _methods
+from . import _limits, _sheets
 from ._collect import collect, with_corrections
 from ._encoding import Encoding
 from ._families import family_of
-from ._goals import goal_named, goal_of, with_goal
+from ._goals import goal_named, goal_of
+from ._options import marks_column, with_goal, with_prices, with_target
 from ._plan import Plan, load, plan_of, save, saved_plan
-from ._prices import Prices
 from ._record import Batch, Record, distinct, no_rows
-from ._sheets import (
-    Measurements,
-    Source,
-    Table,
-    as_names,
-    as_table,
-    candidates_of,
-    key,
-    lock,
-    plural,
-    read,
-    updated,
-)
-from ._target import Target, marks_column
+from ._sheets import Measurements, Source, Table, as_names, as_table, key, lock, read
 
 _CURVE = (0.5, 0.75, 1, 1.5, 2)  # the default budgets of a gain curve, over the plan's
 
@@ -128,7 +115,7 @@ def plan(
         raise ValueError("Both `degree=` and `gaussians=` are given. Pass one: each is a model.")
     table = as_table(table, "table")
     marks = marks_column(target, list(table.cells))
-    found = candidates_of(
+    found = _sheets.candidates_of(
         table,
         id=id,
         features=features,
@@ -140,33 +127,20 @@ def plan(
         drop_incomplete=drop_incomplete,
         fill_gaps=fill_gaps,
     )
-    prices = Prices.of(found.candidates, table, cost, max_cost)
-    del table  # its cells take more memory than all that follows
-    log = [log] if isinstance(log, str) else [] if log is None else log
-    encoding = Encoding.polynomial(found.candidates, degree, log)
-    columns = {name: column for name, column in found.label_columns.items() if column}
+    encoding = Encoding.polynomial(found.candidates, degree, as_names(log))
     setting = Record(
         method=method,
-        goal=goal,
-        prices=prices,
         encoding=encoding,
         outcomes=found.measurements.outcomes,
-        label_columns=columns,
+        label_columns={name: column for name, column in found.label_columns.items() if column},
         batches=(_table_batch(found.measurements, found.failed, no_rows()),),
     )
-    setting, n_functions = with_goal(setting, goal, threshold, about), None
-    if gaussians is not None:
-        n_offsets = encoding.n_functions - len(encoding.numeric)
-        n_functions = as_count(gaussians, "gaussians") + n_offsets
-    with _limits.within_limits(setting, n_functions):
+    setting = with_goal(with_prices(setting, table, cost, max_cost), goal, threshold, about)
+    del table  # its cells take more memory than all that follows
+    with _limits.within_limits(setting, gaussians):
         if gaussians is not None:
-            encoding = encoding.with_gaussians(gaussians, rng)
-        aim = None
-        if found.marked is not None:
-            aim = Target.of_rows(encoding, found.marked, f"marked in {marks!r}")
-        elif target is not None:
-            aim = Target.of_table(encoding, target)
-        setting = replace(setting, encoding=encoding, target=aim)
+            setting = replace(setting, encoding=encoding.with_gaussians(gaussians, rng))
+        setting = with_target(setting, target, found.marked)
         if budget == 0 and len(setting.rows):
             goal_of(setting).check()
             return plan_of(setting)
@@ -294,29 +268,19 @@ def top_up(
         accept_edits=accept_edits,
         standard_errors=standard_errors,
     )
-    notes += changes
-    prices = Prices.of(first.encoding.candidates, newer, cost, max_cost, first.prices)
-    if prices and first.prices and (n_changed := prices.n_changed_since(first.prices)):
-        notes.append(f"{plural(n_changed, 'price')} changed.")
-    first = with_goal(replace(first, prices=prices), goal, threshold, about)
+    first = with_prices(replace(first, notes=(*notes, *changes)), newer, cost, max_cost)
+    first = with_goal(first, goal, threshold, about)
     if not budget:
         if table is None or target is not None or goal != earlier.goal:
             raise ValueError("The budget is 0, which only takes in a newer `table=`. Raise it.")
-        return plan_of(replace(first, notes=tuple(notes)))
+        return plan_of(first)
 
-    aim = first.target if goal_named(goal).takes_target else None
     if marks_column(target, [column.name for column in first.encoding.candidates.columns]):
         raise ValueError(f"A later batch aims at a table, not at the column {target!r}. Pass one.")
     if budget > (n_open := len(first.open_rows)) > 0 and not replicates and first.max_cost is None:
-        notes.append(f"The budget is {budget:,}, but only {n_open:,} rows were left.")
-        budget = n_open
-    setting = replace(
-        first,
-        method=method,
-        target=aim if target is None else Target.of_table(first.encoding, target),
-        weights={},
-        notes=tuple(notes),
-    )
+        note = f"The budget is {budget:,}, but only {n_open:,} rows were left."
+        first, budget = replace(first, notes=(*first.notes, note)), n_open
+    setting = with_target(replace(first, method=method, weights={}), target)
     with _limits.within_limits(setting):
         return plan_of(_with_batch(setting, budget, replicates, np.random.default_rng(rng)))
 
@@ -362,21 +326,16 @@ def gain_curve(
 
 
 def _with_batch(setting: Record, budget: int, replicates: bool, rng: np.random.Generator) -> Record:
-    goal_of(setting).check()
-    _limits.check_prices(setting, replicates)
-    if setting.max_cost is not None:  # the budget is only the most
-        budget = min(as_count(budget, "budget"), max(_limits.possible_budgets(setting)[1], 1))
-    _limits.check_budget(setting, budget, replicates)
-    models = _methods.steering(setting)
+    goal = goal_of(setting)
+    goal.check()
+    budget, models = _limits.checked_budget(setting, budget, replicates), goal.steering()
     if budget > len(setting.open_rows):
-        rows, weights = _methods.with_replicates(setting, budget, models, rng), np.ones(budget)
+        rows, weights = goal.with_replicates(budget, models, rng), np.ones(budget)
     else:
-        rows, weights = _methods.choose(
-            setting, budget, models, rng, setting.rows, setting.unavailable
-        )
+        rows, weights = goal.choose(budget, models, rng, setting.rows, setting.unavailable)
     variance, random_variance = family_of(setting).variances(rows, weights, models)
     by_row = dict(zip(rows.tolist(), weights.tolist(), strict=True))
-    by_row, drawn = goal_of(setting).weighted(by_row)
+    by_row, drawn = goal.weighted(by_row)
     return replace(
         setting,
         batches=(*setting.batches, Batch(rows)),
@@ -384,7 +343,7 @@ def _with_batch(setting: Record, budget: int, replicates: bool, rng: np.random.G
         weights={row: weight for row, weight in by_row.items() if weight != 1},
         variance=variance,
         random_variance=random_variance,
-        notes=(*setting.notes, *goal_of(setting).expects(rows, models)),
+        notes=(*setting.notes, *goal.expects(rows, models)),
         n_pending=len(np.setdiff1d(setting.rows, setting.tally.measurements.rows)),
     )
 
@@ -406,7 +365,7 @@ def _with_table(
     old, (first, *batches) = plan.encoding.candidates, plan.batches
     names = [column.name for column in old.columns]
     columns = {name: name for name in outcomes or plan.outcomes if name not in names}
-    new = updated(old, table, columns | plan.label_columns, first.labels, drop, fill)
+    new = _sheets.updated(old, table, columns | plan.label_columns, first.labels, drop, fill)
     failed = np.append(np.setdiff1d(first.failed, new.listed), new.failed)
     first = _table_batch(new.labels, failed, distinct(*(batch.rows for batch in batches)))
     # Rows that came later had no chance in the draws for a mean, so the drawn now count as known.

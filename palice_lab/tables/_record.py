@@ -13,9 +13,7 @@ import pandas as pd
 
 from .._checks import Floats, Indices
 from ._encoding import Encoding
-from ._prices import Prices
 from ._sheets import Candidates, Measurements, Table, read
-from ._target import Target
 
 KERNEL, ROBUST, SPREAD = "kernel_eisd", "robust_eisd", "pivotal"
 
@@ -42,12 +40,37 @@ class Batch:
     corrected: Indices = field(default_factory=no_rows)  # the sheet shows their old features
 
 
+@dataclass(frozen=True, eq=False)
+class Prices:
+    """What each row costs to measure, and the most that a batch may cost."""
+
+    column: str
+    limit: float | None
+    values: Floats  # of the candidates. NaN where a cell is empty
+
+    def buys_any(self, rows: Indices) -> bool:
+        return self.limit is None or bool(np.any(self.values[rows] <= self.limit))
+
+    def total(self, rows: Indices) -> float:
+        return float(np.nansum(self.values[rows]))
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """The inputs at which predictions matter."""
+
+    source: str  # its name in the summary
+    values: dict[str, Floats]  # of each feature, as in a `Column`
+    x: Floats
+    warnings: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Record:
     """The first batch holds the table's own labels, if any. The last is the one to measure now."""
 
     method: str
-    goal: str
+    goal: str = "predict"
     threshold: float | None = None
     about: str | None = None  # the outcome of a search
     prices: Prices | None = None

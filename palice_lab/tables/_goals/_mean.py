@@ -18,27 +18,15 @@ _POSSIBLE = 0.99
 
 
 class Mean(Predict):
-    method, takes_target = SPREAD, False
-
-    @classmethod
-    def method_for(cls, method: str | None) -> str:
-        if method not in (None, SPREAD):
-            raise ValueError(
-                "An interval for the mean needs a random draw with known probabilities, so "
-                "`goal='mean'` makes its own. Leave `method=` out, or pass `goal='predict'`."
-            )
-        return SPREAD
-
-    @classmethod
-    def going_on_with(cls, method: str) -> str:
-        return SPREAD
-
-    def check(self) -> None:
-        if self.plan.target:
-            raise ValueError(
-                "The mean is that of the whole table, and has no target. Leave `target=` out, or "
-                "plan on a table of those rows alone."
-            )
+    method = SPREAD
+    no_other_method = (
+        "An interval for the mean needs a random draw with known probabilities, so `goal='mean'` "
+        "makes its own. Leave `method=` out, or pass `goal='predict'`."
+    )
+    no_target = (
+        "The mean is that of the whole table, and has no target. Leave `target=` out, or plan on "
+        "a table of those rows alone."
+    )
 
     def least_budget(self) -> tuple[int, str]:
         least = min(MIN_DRAWN - len(self.plan.drawn), len(self.plan.open_rows))

@@ -1,15 +1,22 @@
-"""The default goal, a prediction for every row, and the form that every goal's answer takes."""
+"""The default goal, a prediction for every row: how a goal chooses rows, and how it answers."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ... import estimate, pool
-from ..._checks import Floats, Indices
+from ..._checks import Floats, Indices, Seed
 from .._record import KERNEL, ROBUST, Record, no_rows
-from .._sheets import Labels, listed
+from .._sheets import Labels, listed, progress_bar
+
+Steering: TypeAlias = list[pool.KernelModel]
+NO_MEAN = (
+    "no interval, since the rows were not drawn for one, and their plain average is biased. To "
+    "get one, plan or top up with `goal='mean'`."
+)
 
 
 class Chance(NamedTuple):
@@ -35,11 +42,14 @@ class Answer:
 @dataclass(frozen=True)
 class Predict:
     plan: Record
-    method: ClassVar[str] = KERNEL  # the goal's own
-    takes_target: ClassVar[bool] = True
+    method = KERNEL  # the goal's own
+    seek = 0  # as for `pool.KernelLearner.fit`
+    no_other_method = no_target = ""  # the errors of a goal that takes none
 
     @classmethod
     def method_for(cls, method: str | None) -> str:
+        if cls.no_other_method and method not in (None, cls.method):
+            raise ValueError(cls.no_other_method.format(method=method))
         if method not in [None, *pool.METHODS]:
             raise ValueError(
                 f"There is no method {method!r}. Choose one of {listed(pool.METHODS)}."
@@ -48,14 +58,9 @@ class Predict:
 
     @classmethod
     def going_on_with(cls, method: str) -> str:
-        """The method of a later batch: the same, if it can add to earlier rows."""
-        traits = pool.METHODS[method]
-        return method if traits.counts_measured and not traits.is_weighted else cls.method
-
-    @property
-    def seek(self) -> int:
-        """As for `pool.KernelLearner.fit`."""
-        return 0
+        """The method of a later batch: the same, if it suits the goal and adds to earlier rows."""
+        can_add = pool.METHODS[method].counts_measured and not pool.METHODS[method].is_weighted
+        return method if can_add and not cls.no_other_method else cls.method
 
     def outcomes(self) -> tuple[str, ...]:
         """Those that the goal is about."""
@@ -64,6 +69,8 @@ class Predict:
     def check(self) -> None:
         """Refuse what the method cannot honour."""
         plan = self.plan
+        if plan.target and self.no_target:
+            raise ValueError(self.no_target)
         if plan.target and not pool.METHODS[plan.method].takes_target:
             raise ValueError(f"The method {plan.method} cannot aim at a target. Use {KERNEL}.")
         if len(plan.rows) and self.going_on_with(plan.method) != plan.method:
@@ -91,8 +98,65 @@ class Predict:
             options["target"] = plan.target.x
         if plan.prices and plan.max_cost is not None:  # a closed row needs no price
             options["cost"] = np.nan_to_num(plan.prices.values).clip(0)
-            options["max_cost"] = plan.max_cost
         return options
+
+    def steering(self) -> Steering:
+        """The model of each of the goal's outcomes, if the method's picks depend on the labels."""
+        plan = self.plan
+        names = self.outcomes() if pool.METHODS[plan.method].uses_labels else ()
+        known = (each for each in map(plan.tally.measurements.of, names) if not each.sides.all())
+        return [plan.encoding.kernel_model(labels, seek=self.seek) for labels in known]
+
+    def choose(
+        self, budget: int, models: Steering, rng: Seed, measured: Indices, unavailable: Indices
+    ) -> tuple[Indices, Floats]:
+        """`budget` further rows, and their weights.
+
+        Pending rows may count as `measured`: the doubt that a row removes does not depend on its
+        label.
+        """
+        plan, traits, options = self.plan, pool.METHODS[self.plan.method], self.request()
+        options |= {"unavailable": unavailable, "rng": np.random.default_rng(rng)}
+        with (
+            progress_bar("choosing rows", len(plan.encoding.x), total=budget) as bar,
+            warnings.catch_warnings(action="ignore", category=UserWarning),  # the summaries tell
+        ):
+            if traits.reports_progress:
+                options["progress"] = bar.update
+            taken, cost = measured, options.get("cost")
+            steers = [{"labels": model} for model in models if traits.uses_labels] or [{}]
+            # Each outcome in turn chooses an equal part, knowing the rows that the others chose.
+            parts = np.array_split(range(budget), len(steers))[:budget]
+            for done, (steer, part) in enumerate(zip(steers, parts, strict=False)):
+                if cost is not None:  # and spends an equal part of the money that is left
+                    left = plan.max_cost - cost[taken[len(measured) :]].sum()
+                    cheapest = np.delete(cost, np.append(taken, unavailable)).min()
+                    if done and cheapest > left:
+                        break
+                    options["max_cost"] = min(max(left / (len(parts) - done), cheapest), left)
+                try:
+                    design = traits.function(n_train=len(part), measured=taken, **steer, **options)
+                except ValueError as error:
+                    raise ValueError(str(error).replace("n_train", "the budget")) from None
+                taken = np.asarray(design.indices)
+        return taken[len(measured) :], design.weights[len(measured) :]
+
+    def with_replicates(self, budget: int, models: Steering, rng: Seed) -> Indices:
+        """Every open row, and then repeats: the rows with the fewest runs come first."""
+        plan = self.plan
+        taken = np.concatenate([plan.tally.measurements.rows, *plan.tally.pending])
+        runs = np.bincount(taken, minlength=len(plan.encoding.x)).astype(float)
+        runs[plan.unavailable] = np.inf
+        rows: list[int] = []
+        while left := budget - len(rows):
+            fewest, others = np.flatnonzero(runs == runs.min()), np.flatnonzero(runs > runs.min())
+            if len(fewest) > left:  # kernel EISD takes any budget
+                kernel = Predict(replace(plan, method=KERNEL))
+                measured = np.setdiff1d(others, plan.unavailable)
+                fewest = kernel.choose(left, models, rng, measured, plan.unavailable)[0]
+            rows += fewest.tolist()
+            runs[fewest] += 1
+        return np.array(rows)
 
     def weighted(self, weights: dict[int, float]) -> tuple[dict[int, float], Indices]:
         """From the weights of a new batch: the plan's, and its rows that were drawn at random."""
@@ -102,7 +166,7 @@ class Predict:
         """Lines of the plan's summary. They replace those of the same name."""
         return {}
 
-    def expects(self, rows: Indices, models: list[Any]) -> Iterator[str]:
+    def expects(self, rows: Indices, models: Steering) -> Iterator[str]:
         """Notes on a new batch, given the models that steered it."""
         yield from ()
 
@@ -118,9 +182,3 @@ class Predict:
         if width is not None:
             raise ValueError(f"`width=` is for the mean, and this plan gives {NO_MEAN}")
         return Answer()
-
-
-NO_MEAN = (
-    "no interval, since the rows were not drawn for one, and their plain average is biased. To "
-    "get one, plan or top up with `goal='mean'`."
-)

@@ -5,18 +5,17 @@ Every chance is that of a new measurement, as the intervals are. So it can be ch
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from scipy import optimize, special
 
-from ... import goals, pool
+from ... import goals
 from ..._checks import Floats, Indices
 from ..._linalg import fixed_sample
-from .._record import KERNEL
 from .._sheets import Labels, listed, plural
 from .._words import rounded
-from ._predict import Answer, Chance, Predict
+from ._predict import Answer, Chance, Predict, Steering
 
 _LISTED, _USUAL_BATCH, _LARGEST_BATCH = 10, 10, 50
 _SURE = 0.9
@@ -28,37 +27,22 @@ _BIASED = (
 
 
 class Highest(Predict):
-    takes_target = False
-    wanted: ClassVar[str] = "highest"
+    seek = 1
+    no_other_method = (
+        "The method {method} cannot heed this goal. Leave `method=` out: kernel_eisd can."
+    )
+    no_target = "A search has no target. Leave `target=` out, or plan on those rows."
 
     @property
     def goal(self) -> Any:
-        return goals.Highest()
-
-    @property
-    def seek(self) -> int:
-        return self.goal.seek
-
-    @classmethod
-    def method_for(cls, method: str | None) -> str:
-        if super().method_for(method) != KERNEL:
-            raise ValueError(
-                f"The method {method} cannot heed this goal. Leave `method=` out: {KERNEL} can."
-            )
-        return KERNEL
-
-    @classmethod
-    def going_on_with(cls, method: str) -> str:
-        return KERNEL
+        return goals.Highest() if self.seek > 0 else goals.Lowest()
 
     def check(self) -> None:
-        plan = self.plan
-        if plan.target:
-            raise ValueError("A search has no target. Leave `target=` out, or plan on those rows.")
+        super().check()
         if len(self.outcomes()) != 1:
             raise ValueError(
-                f"The outcomes are {listed(plan.outcomes)}. Name the one that the goal is about, "
-                f"as in `about={plan.outcomes[0]!r}`."
+                f"The outcomes are {listed(self.plan.outcomes)}. Name the one that the goal is "
+                f"about, as in `about={self.plan.outcomes[0]!r}`."
             )
 
     def outcomes(self) -> tuple[str, ...]:
@@ -69,10 +53,11 @@ class Highest(Predict):
 
     def summary(self) -> dict[str, str]:
         about = listed(self.outcomes())
-        return {"goal": f"the rows with the {self.wanted} {about}", "expected gain": ""}
+        return {"goal": f"the rows with the {self.plan.goal} {about}", "expected gain": ""}
 
-    def expects(self, rows: Indices, models: list[Any]) -> Iterator[str]:
-        if not models or len(set((labels := self._labels).y)) < 2:
+    def expects(self, rows: Indices, models: Steering) -> Iterator[str]:
+        labels = self.plan.tally.measurements.of(self.outcomes()[0])
+        if not models or len(set(labels.y)) < 2:
             yield "No two labels differ yet, so this batch spreads out over the table."
             return
         chances = self._chance(models[0]).of_candidates
@@ -88,8 +73,8 @@ class Highest(Predict):
         if len(rows := self._next_batch(model)):
             prospect = self._prospect(labels, model, chance.of_candidates, rows)
             lines.append(("a further batch", f"of the next {plural(len(rows), 'row')}, {prospect}"))
-        warnings = list(self._surprises(labels, model))
-        return Answer(lines, (), list(self._notes(labels)), warnings, chance=chance)
+        notes, warnings = list(self._notes(labels)), list(self._surprises(labels, model))
+        return Answer(lines, (), notes, warnings, chance=chance)
 
     def _chance(self, model: Any) -> Chance:
         """The share of joint draws of all labels in which each row is among the best.
@@ -120,13 +105,13 @@ class Highest(Predict):
         ids, count = self.plan.encoding.candidates.ids, self.goal.n_best(len(chances))
         best = self._best(labels, model)
         yield (
-            f"{self.wanted} label so far",
+            f"{self.plan.goal} label so far",
             f"{_typed(labels, best)}, of {ids[labels.rows[best]]!r}",
         )
         among = f"among the {count}" if count > 1 else "the"
         yield (
-            f"{self.wanted} rows",
-            f"the prediction, its 90% interval, and the chance to be {among} {self.wanted} if "
+            f"{self.plan.goal} rows",
+            f"the prediction, its 90% interval, and the chance to be {among} {self.plan.goal} if "
             "every row were measured anew",
         )
         rows = np.argsort(-chances, kind="stable")[:_LISTED]
@@ -149,19 +134,19 @@ class Highest(Predict):
         count = len(set(labels.rows[values == max(values)]))
         if self.plan.threshold is None and count > 2:
             yield (
-                f"{count:,} rows share the {self.wanted} label, so no ranking can tell them apart. "
-                "To find all such rows, use `goal='threshold'`."
+                f"{count:,} rows share the {self.plan.goal} label, so no ranking can tell them "
+                "apart. To find all such rows, use `goal='threshold'`."
             )
 
     def _prospect(self, labels: Labels, model: Any, chances: Floats, rows: Indices) -> str:
         finds, best = f"about {chances[rows].sum():.1f}", self._best(labels, model)
         if labels.sides[best]:  # the instrument could not tell a better one
-            return f"{finds} should be among the {self.wanted}"
+            return f"{finds} should be among the {self.plan.goal}"
         found = model.posterior(self.plan.encoding.x[rows])
         values = self.seek * found.unscaled(_draws(found)).clip(*model.bounds)
         beats = np.mean(values.max(axis=1) > self.seek * labels.y[best])
         return (
-            f"{finds} should be among the {self.wanted}, and the chance that one beats the best "
+            f"{finds} should be among the {self.plan.goal}, and the chance that one beats the best "
             f"label so far is {beats:.0%}"
         )
 
@@ -174,13 +159,7 @@ class Highest(Predict):
         pending = np.setdiff1d(plan.rows, plan.tally.measurements.rows)
         counted = fixed_sample(pending, _SAMPLE_ROWS - size)
         closed = np.append(plan.rows, plan.unavailable)
-        known: dict[str, Any] = {"measured": counted, "labels": model, "unavailable": closed}
-        design = pool.kernel_eisd(n_train=size, rng=0, **known, **self.request())
-        return np.asarray(design.indices)[len(counted) :]
-
-    @property
-    def _labels(self) -> Labels:
-        return self.plan.tally.measurements.of(self.outcomes()[0])
+        return self.choose(size, [model], 0, counted, closed)[0]
 
     def _surprises(self, labels: Labels, model: Any) -> Iterator[str]:
         for line in model.surprises:
@@ -193,11 +172,7 @@ class Highest(Predict):
 
 
 class Lowest(Highest):
-    wanted = "lowest"
-
-    @property
-    def goal(self) -> Any:
-        return goals.Lowest()
+    seek = -1
 
 
 class Threshold(Highest):
