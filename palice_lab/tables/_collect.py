@@ -14,7 +14,6 @@ from ._sheets import Source, Table, as_names, listed, plural
 def collect(
     plan: Record,
     labels: Source | None = None,
-    *,
     outcomes: Sequence[str] | None = None,
     allow_missing: bool = False,
     accept_edits: bool = False,

@@ -12,7 +12,6 @@ import pandas as pd
 from .._checks import as_positive, warn
 from .._display import Shown
 from ._collect import collect, no_labels
-from ._goals import NO_MEAN
 from ._limits import within_limits
 from ._outcome import Outcome, lines_of, outcome_of, predict
 from ._plan import Plan, load, placed
@@ -23,6 +22,10 @@ from ._summary import spent, warnings_of
 
 Bounds: TypeAlias = tuple[float | None, float | None]
 _FAR_OUTSIDE = "far outside in"
+_NO_MEAN = (
+    "no interval, since the rows were not drawn for one, and their plain average is biased. To "
+    "get one, plan or top up with `goal='mean'`."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -175,7 +178,7 @@ class Fit(Shown):
         if len(self.outcomes) > 1:
             yield "", ""
         if self._plan.goal == "predict":
-            yield "mean of all rows", NO_MEAN
+            yield "mean of all rows", _NO_MEAN
         yield from (("note", text) for text in self._sheet_notes)
         yield from (("warning", text) for text in warnings_of(self._plan))
 
@@ -234,14 +237,11 @@ def fit(
     """
     plan = plan if isinstance(plan, Plan) else load(plan)
     width = None if width is None else as_positive(width, "width")
+    if width and plan.goal != "mean":
+        raise ValueError(f"`width=` is for the mean, and this plan gives {_NO_MEAN}")
     with within_limits(plan._record):
         record, notes = collect(
-            plan._record,
-            labels,
-            outcomes=outcomes,
-            allow_missing=allow_missing,
-            accept_edits=accept_edits,
-            standard_errors=standard_errors,
+            plan._record, labels, outcomes, allow_missing, accept_edits, standard_errors
         )
         measured = record.tally.measurements
         if not (names := [name for name in measured.outcomes if len(measured.of(name).y)]):

@@ -13,7 +13,7 @@ from .._checks import Floats, Indices
 from .._display import Shown
 from .._linalg import fixed_sample
 from ..model import Forecast
-from . import _advice, _limits, _suspects, _words
+from . import _limits, _suspects, _words
 from ._families import InBasis, Kernel, family_of
 from ._goals import Answer, Predict, goal_of
 from ._intervals import N_FOLDS, Model
@@ -22,10 +22,16 @@ from ._sheets import LABEL, Labels, listed
 from ._words import rounded
 
 LABEL_IS = "label is"
+_RESULTS = ("prediction", "lower", "upper")  # the first parts of a `Forecast`
 _SAMPLE_ROWS = 5_000
 _MAX_FURTHER = 200
 _FEWEST_ON_CURVE = 5
 _LEAST_SHARE_SHOWN = 0.02  # in a spectrum, no single column matters
+# For the range of `further`. Chosen on the tuning tables: `python benchmarks/advice.py` shows how
+# well they hold on others.
+_BELOW, _ABOVE = 1.0, 1.75  # times 1/√n. With few labels, a stated error is more often too low
+_ALWAYS = 0.1  # the doubt that many labels still leave: a few wild rows may have gone unmet
+_LEARNING = 1.5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,7 +49,9 @@ class Outcome(Shown):
     name: str
     mean: estimate.Mean | None
     _plan: Record
+    _family: Kernel | InBasis
     _labels: Labels
+    _lost: Indices  # the rows that lack their label
     _model: Model
     _refit: Callable[[Labels], Model]
     _answer: Answer
@@ -56,8 +64,8 @@ class Outcome(Shown):
         candidates, labels = self._plan.encoding.candidates, self._labels
         means, sides = (labels.by_row(v, len(candidates.ids)) for v in (labels.y, labels.sides))
         ids = {candidates.id_name: candidates.id_values()}
-        measured = {LABEL: means} | _sides(sides)
-        found = ids | _columns(self._forecast) | measured | {"std": self._forecast.std}
+        found = ids | dict(zip(_RESULTS, self._forecast, strict=False))
+        found |= {LABEL: means} | _sides(sides) | {"std": self._forecast.std}
         if chance := self._answer.chance:
             found[chance.name] = chance.of_candidates
         return pd.DataFrame(found)
@@ -127,9 +135,14 @@ class Outcome(Shown):
         )
         floor = min(noise, error) ** 2
         errors = np.sqrt(floor + shares * (error**2 - floor))
-        low, high = _advice.further_range(
-            errors, sizes, n_rows, self._spread, self._family.can_bend
-        )
+        # The present error is itself known only to about 1/√n. And a forecast keeps the model as it
+        # is, though more labels may show it what it took for noise. The lower end allows for that:
+        # the error may fall on at the power of n that took it from the labels' spread to here.
+        doubt, growth = 1 / np.sqrt(n_rows), 1 + np.divide(sizes, n_rows)
+        power = np.log(max(self._spread / (errors[0] or 1), 1)) / np.log(n_rows)
+        learning = growth ** (-_LEARNING * power) if self._family.can_bend else 1
+        low = errors * np.exp(-_BELOW * doubt - _ALWAYS) * learning
+        high = errors * np.exp(_ABOVE * doubt + _ALWAYS)
         found = {"error": errors, "low": low, "high": high}
         return pd.DataFrame(found, index=pd.Index(sizes, name="more labels"))
 
@@ -141,7 +154,7 @@ class Outcome(Shown):
         """
         plan, labels, errors = self._plan, self._labels, {len(self._measured): self.table_error}
         rows = np.random.default_rng(0).permutation(self._measured)
-        batch_of = dict(zip(labels.rows[::-1], self._batch_of[::-1], strict=True))
+        batch_of = dict(zip(labels.rows[::-1], plan.tally.batches_of(self.name)[::-1], strict=True))
         rows = np.array(sorted(rows, key=batch_of.__getitem__))
         for size in (len(rows) * quarters // 4 for quarters in (1, 2, 3)):
             part = labels.where(np.isin(labels.rows, rows[:size]))
@@ -189,7 +202,8 @@ class Outcome(Shown):
 
     @cached_property
     def _forecast(self) -> Forecast:
-        return _forecast(self, self._plan.encoding.x)
+        encoding = self._plan.encoding
+        return Forecast(*encoding.in_blocks(self._model.forecast, encoding.x))
 
     @cached_property
     def _formula(self) -> Floats:
@@ -201,16 +215,8 @@ class Outcome(Shown):
         return self._family.on_formula.format(own=own, error=error)
 
     @property
-    def _family(self) -> Kernel | InBasis:
-        return family_of(self._plan)
-
-    @property
     def _sample(self) -> Indices:
         return fixed_sample(np.arange(len(self._plan.encoding.x)), _SAMPLE_ROWS)
-
-    @cached_property
-    def _batch_of(self) -> Indices:
-        return self._plan.tally.batches_of(self.name)
 
     @property
     def _spread(self) -> float:
@@ -256,29 +262,31 @@ class Outcome(Shown):
             yield "limits", _words.on_limits(self._labels.sides) + self._family.on_limits
         if (noise := self.noise) is not None:
             n_rows = len(self._measured)
-            yield "noise", _advice.on_noise(noise, self._n_repeats, self.table_error, n_rows)
+            yield "noise", _words.on_noise(noise, self._n_repeats, self.table_error, n_rows)
         if len(self.importance) > 1 and self.importance.max() >= _LEAST_SHARE_SHOWN:
             leading = self.importance.head(5).items()
             yield "what matters", ", ".join(f"{name} {share:.0%}" for name, share in leading)
         if not self._answer.chance and len(self.further) > 1 and self.table_error > 0:
             where = "at the target" if self._plan.target else "over the table"
-            yield "a further batch", _advice.on_further(self.further, where)
+            yield "a further batch", _words.on_further(self.further, where)
 
     def _warnings(self) -> Iterator[str]:
-        plan, encoding = self._plan, self._plan.encoding
-        if len(lost := _lost_rows(plan, self.name)):
+        plan, labels, model, lost = self._plan, self._labels, self._model, self._lost
+        ids = plan.encoding.candidates.ids
+        if len(lost):
             left, whole = map(self._family.variance, [self._measured, np.r_[self._measured, lost]])
             cost = f"The variance of the fit is {left / whole:.2f} times the plan's. "
             yield (
-                f"No label for {listed(encoding.candidates.ids[row] for row in lost)}. "
-                f"{cost if left < np.inf else ''}If they are missing because of their "
-                "values, the fit is biased too, by an unknown amount."
+                f"No label for {listed(ids[row] for row in lost)}. {cost if left < np.inf else ''}"
+                "If they are missing because of their values, the fit is biased too, by an unknown "
+                "amount."
             )
         yield from self._answer.warnings
-        ids, labels = encoding.candidates.ids, self._labels
-        yield from _suspects.far_from_the_model(ids, labels, self._model, bool(self.mean))
+        yield from _suspects.far_from_the_model(ids, labels, model, bool(self.mean))
         yield from _suspects.far_from_their_replicates(ids, labels.where(self._is_plain))
-        yield from _suspects.offset_batches(plan.names, self._batch_of, labels, self._model)
+        yield from _suspects.offset_batches(
+            plan.names, plan.tally.batches_of(self.name), labels, model
+        )
         if np.ptp(labels.y) == 0:
             yield (
                 f"In {self.name!r} all labels are equal, {labels.y[0]:g}, so the fit is flat and "
@@ -286,7 +294,7 @@ class Outcome(Shown):
                 "let it calculate, and save it."
             )
         yield from self._family.warnings(labels)
-        for column in encoding.numeric:
+        for column in plan.encoding.numeric:
             if np.allclose(column.values[labels.rows], labels.y, atol=0):
                 yield (
                     f"The labels equal the feature {column.name!r}, so the fit only copies it. If "
@@ -294,42 +302,31 @@ class Outcome(Shown):
                 )
 
 
-def _lost_rows(plan: Record, outcome: str) -> Indices:
-    """Those that lack their label. A batch with no label yet biases nothing."""
-    begun = [plan.batches[place].rows for place in np.unique(plan.tally.batches_of(outcome))]
-    due = distinct(*begun, goal_of(plan).relied_on(), plan.unavailable)
-    return np.setdiff1d(due, plan.tally.measurements.of(outcome).rows)
-
-
 def outcome_of(
     plan: Record, name: str, bounds: Any, trust_labels: bool, width: float | None
 ) -> Outcome:
-    labels = plan.tally.measurements.of(name)
+    labels, family, goal = plan.tally.measurements.of(name), family_of(plan), goal_of(plan)
     measured, of = np.unique(labels.rows), f" of {name!r}" * (len(plan.outcomes) > 1)
-    if wanted := family_of(plan).undetermined(measured):
+    if wanted := family.undetermined(measured):
         others = " To fit the others, name them with `outcomes=`." * bool(of)
         raise ValueError(
             f"These {len(measured)} labels{of} cannot determine {wanted}. Measure the rest of the "
             f"sheet, or add a batch.{others}"
         )
-    goal = goal_of(plan) if name in goal_of(plan).outcomes() else Predict(plan)
-    fitted = partial(family_of(plan).fit, bounds=bounds, trust_labels=trust_labels, seek=goal.seek)
+    # A batch with no label yet biases nothing.
+    begun = [plan.batches[place].rows for place in np.unique(plan.tally.batches_of(name))]
+    lost = np.setdiff1d(distinct(*begun, goal.relied_on(), plan.unavailable), measured)
+    goal = goal if name in goal.outcomes() else Predict(plan)
+    fitted = partial(family.fit, bounds=bounds, trust_labels=trust_labels, seek=goal.seek)
     model = fitted(labels)
-    answer = goal.answer(labels, model, len(_lost_rows(plan, name)), width)
-    return Outcome(name, answer.mean, plan, labels, model, fitted, answer)
+    answer = goal.answer(labels, model, len(lost), width)
+    return Outcome(name, answer.mean, plan, family, labels, lost, model, fitted, answer)
 
 
 def predict(outcome: Outcome, x: Floats) -> dict[str, Floats]:
-    found, chance = _columns(_forecast(outcome, x)), outcome._answer.chance
+    forecast = outcome._plan.encoding.in_blocks(outcome._model.forecast, x)
+    found, chance = dict(zip(_RESULTS, forecast, strict=False)), outcome._answer.chance
     return found | {chance.name: chance.at(x)} if chance and chance.at else found
-
-
-def _forecast(outcome: Outcome, x: Floats) -> Forecast:
-    return Forecast(*outcome._plan.encoding.in_blocks(outcome._model.forecast, x))
-
-
-def _columns(forecast: Forecast) -> dict[str, Floats]:
-    return {"prediction": forecast.prediction, "lower": forecast.lower, "upper": forecast.upper}
 
 
 def _sides(sides: Floats) -> dict[str, Any]:

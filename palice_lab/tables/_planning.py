@@ -260,14 +260,7 @@ def top_up(
     newer = None if table is None else as_table(table, "table")
     if newer is not None:
         first, changes = _with_table(first, newer, as_names(outcomes), drop_incomplete, fill_gaps)
-    first, notes = collect(
-        first,
-        labels,
-        outcomes=outcomes,
-        allow_missing=allow_missing,
-        accept_edits=accept_edits,
-        standard_errors=standard_errors,
-    )
+    first, notes = collect(first, labels, outcomes, allow_missing, accept_edits, standard_errors)
     first = with_prices(replace(first, notes=(*notes, *changes)), newer, cost, max_cost)
     first = with_goal(first, goal, threshold, about)
     if not budget:

@@ -1,5 +1,6 @@
 """The goal of the mean of all rows: a random draw, and an interval from its labels."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -10,7 +11,7 @@ from ... import Design, Polynomial, estimate
 from ..._checks import Floats, Indices
 from .._record import SPREAD, Record, distinct
 from .._sheets import Labels
-from .._words import rounded, to_width
+from .._words import rounded
 from ._predict import Answer, Predict
 
 MIN_DRAWN = 5
@@ -129,7 +130,10 @@ def _lines(found: estimate.Mean, width: float | None) -> Iterator[tuple[str, str
         ("share" if found.is_share else "mean", found.value, found.lower, found.upper),
         ("total", found.total, found.total_lower, found.total_upper),
     ):
-        value, lower, upper = to_width(figures, figures[2] - figures[1])
+        # With the digits that an interval of this width can tell, and one more.
+        span = figures[2] - figures[1]
+        decimals = 2 - math.floor(math.log10(span)) if span > 0 else 12
+        value, lower, upper = (f"{round(figure, decimals):.12g}" for figure in figures)
         yield f"{name} of all rows", f"{value}, with a 90% interval from {lower} to {upper}"
     if found.upper > found.lower:
         yield (

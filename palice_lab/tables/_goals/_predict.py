@@ -13,10 +13,6 @@ from .._record import KERNEL, ROBUST, Record, no_rows
 from .._sheets import Labels, listed, progress_bar
 
 Steering: TypeAlias = list[pool.KernelModel]
-NO_MEAN = (
-    "no interval, since the rows were not drawn for one, and their plain average is biased. To "
-    "get one, plan or top up with `goal='mean'`."
-)
 
 
 class Chance(NamedTuple):
@@ -179,6 +175,4 @@ class Predict:
         return no_rows()
 
     def answer(self, labels: Labels, model: Any, n_lost: int, width: float | None) -> Answer:
-        if width is not None:
-            raise ValueError(f"`width=` is for the mean, and this plan gives {NO_MEAN}")
         return Answer()

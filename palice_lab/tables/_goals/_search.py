@@ -65,7 +65,6 @@ class Highest(Predict):
         yield from self._surprises(labels, models[0])
 
     def answer(self, labels: Labels, model: Any, n_lost: int, width: float | None) -> Answer:
-        super().answer(labels, model, n_lost, width)
         if len(set(labels.y)) < 2:
             return Answer([("goal", "no answer yet, since all labels are equal. Add a batch")])
         chance = self._chance(model)
