@@ -26,10 +26,10 @@ _STYLE |= {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon
 _STYLE |= {"svg.hashsalt": "report", "lines.markersize": 4}
 
 
-def chosen_rows(plan: Record, leading: Sequence[str], is_fit: bool) -> Iterator[str]:
-    """A map of the table, and its columns one by one. The `leading` columns come first."""
+def chosen_rows(plan: Record, leading: Sequence[str]) -> Iterator[str]:
+    """A map of the table, and its columns one by one. A fit names the `leading` columns."""
     marked = {"earlier rows": plan.earlier_rows, "chosen rows": plan.new_rows}
-    if is_fit:
+    if leading:
         measured = np.unique(plan.tally.measurements.rows)
         marked = {"pending rows": np.setdiff1d(plan.rows, measured), "measured rows": measured}
     if len(plan.encoding.numeric) > 1:
@@ -42,7 +42,7 @@ def chosen_rows(plan: Record, leading: Sequence[str], is_fit: bool) -> Iterator[
         yield _counts(plan, columns[position], np.unique(rows), name.capitalize())
 
 
-def of_outcome(outcome: Outcome, id_name: str) -> Iterator[str]:
+def of_outcome(outcome: Outcome) -> Iterator[str]:
     """Labels against held-out predictions, residuals, the learning curve, and what matters."""
     rows = outcome.held_out
     rows = rows[rows[LABEL_IS] == ""] if LABEL_IS in rows else rows  # a limit has no residual
@@ -57,7 +57,7 @@ def of_outcome(outcome: Outcome, id_name: str) -> Iterator[str]:
         ax.axhline(0, color=_BLACK, linewidth=0.8)
         ax.plot(predicted, y - predicted, "o", color=_BLUE, alpha=0.7, gid="residuals")
         for line in np.argsort(-np.abs(y - predicted))[:_NAMED]:
-            name = shortened(f" {rows[id_name].iloc[line]}", 16)
+            name = shortened(f" {rows.iloc[line, 0]}", 16)
             ax.text(predicted[line], y[line] - predicted[line], name, fontsize=8)
     curve, further = outcome.learning_curve, outcome.further
     caption = f"The learning curve so far: the error was {outcome.curve_in_words()}."

@@ -32,7 +32,7 @@ def page(
     """The report of a plan and, once there are labels, of its fit. `files` hold the results."""
     title = "Report of a fit" if outcomes else "Measurement plan"
     style = resources.files(__package__).joinpath("_page.css").read_text(encoding="utf-8")
-    body = "\n".join(_body(plan, outcomes, notes, files, spell))
+    main = "\n".join(part for outcome in outcomes for part in _results(outcome, spell))
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -46,42 +46,35 @@ def page(
 </head>
 <body><main>
 <h1>{title}</h1>
-{body}
+{_pairs(_head(plan, bool(outcomes), files))}
+{_warnings(plan, outcomes, spell)}
+{_items(map(spell, notes))}
+{main or _rows_to_measure(plan)}
+<h2>Where the rows lie</h2>
+{_where(plan, list(outcomes[0].importance.index) if outcomes else [])}
+<h2>{"The last batch, as it was planned" if outcomes else "The plan"}</h2>
+{_pairs((name, spell(text)) for name, text in summary_of(plan)[1:])}
 </main></body>
 </html>
 """
 
 
-def _body(
-    plan: Record,
-    outcomes: Sequence[Outcome],
-    notes: Sequence[str],
-    files: Sequence[Path],
-    spell: Spelling,
-) -> Iterator[str]:
-    candidates = plan.encoding.candidates
-    yield _pairs(_head(plan, bool(outcomes), files))
+def _warnings(plan: Record, outcomes: Sequence[Outcome], spell: Spelling) -> str:
     warnings = list(warnings_of(plan))
-    if candidates.n_incomplete:
-        dropped = f"{plural(candidates.n_incomplete, 'row')} of the table lacked a feature."
+    if count := plan.encoding.candidates.n_incomplete:
+        dropped = f"{plural(count, 'row')} of the table lacked a feature."
         warnings.insert(0, f"{dropped} They were dropped, and get no prediction.")
     for outcome in outcomes:
         warnings += [f"{outcome.name}: " * (len(outcomes) > 1) + w for w in outcome.warnings]
-    if warnings:
-        yield f'<section class="warnings"><h2>Warnings</h2>{_items(map(spell, warnings))}</section>'
-    yield _items(map(spell, notes))
-    for outcome in outcomes:
-        yield from _results(outcome, candidates.id_name, spell)
-    if not outcomes and len(plan.new_rows):
-        yield f"<h2>The rows to measure</h2>{_rows_to_measure(plan)}"
-    leading = list(outcomes[0].importance.index) if outcomes else []
-    yield "<h2>Where the rows lie</h2>"
-    if (count := len(candidates.features)) > _figures.MAX_COLUMNS:
-        which = "that matter most" if leading else "spaced evenly through the table"
-        yield f"<p>Of the {count:,} features, these are {_figures.MAX_COLUMNS} {which}.</p>"
-    yield _grid(_figures.chosen_rows(plan, leading, bool(outcomes)))
-    yield f"<h2>{'The last batch, as it was planned' if outcomes else 'The plan'}</h2>"
-    yield _pairs((name, spell(text)) for name, text in summary_of(plan)[1:])
+    items = _items(map(spell, warnings))
+    return items and f'<section class="warnings"><h2>Warnings</h2>{items}</section>'
+
+
+def _where(plan: Record, leading: list[str]) -> str:
+    count, most = len(plan.encoding.candidates.features), _figures.MAX_COLUMNS
+    which = "that matter most" if leading else "spaced evenly through the table"
+    some = f"<p>Of the {count:,} features, these are {most} {which}.</p>" * (count > most)
+    return some + _grid(_figures.chosen_rows(plan, leading))
 
 
 def _head(plan: Record, is_fit: bool, files: Sequence[Path]) -> Iterator[tuple[str, str]]:
@@ -112,10 +105,11 @@ def _rows_to_measure(plan: Record) -> str:
     for column in candidates.features if len(candidates.features) <= _MOST_LISTED else []:
         columns.append([column.name, *column.typed(rows)])
     columns += [[name, *[""] * len(rows)] for name in plan.outcomes]
-    return f'<div class="rows">{html_table(list(zip(*columns, strict=True)))}</div>'
+    table = html_table(list(zip(*columns, strict=True)))
+    return f'<h2>The rows to measure</h2><div class="rows">{table}</div>' if len(rows) else ""
 
 
-def _results(outcome: Outcome, id_name: str, spell: Spelling) -> Iterator[str]:
+def _results(outcome: Outcome, spell: Spelling) -> Iterator[str]:
     yield f"<h2>{'Results' if outcome.name == LABEL else escape(outcome.name)}</h2>"
     first = outcome._answer.lines if outcome._answer.chance else []
     if first:  # the further batch has a paragraph
@@ -123,7 +117,7 @@ def _results(outcome: Outcome, id_name: str, spell: Spelling) -> Iterator[str]:
     for heading, words in outcome.in_words().items():
         yield f"<p><strong>{heading}.</strong> {escape(spell(words))}</p>"
     yield _items(map(spell, outcome.notes))
-    yield _grid(_figures.of_outcome(outcome, id_name))
+    yield _grid(_figures.of_outcome(outcome))
     yield "<h3>In figures</h3>"
     yield _pairs((name, spell(text)) for name, text in outcome.summary()[len(first) :])
     if outcome._plan.encoding.has_short_formula:
