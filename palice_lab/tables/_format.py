@@ -30,14 +30,11 @@ _BATCH |= {"warnings": [], "copy": {"outcomes": [], "rows": [], "labels": []}}
 
 
 def dumps(plan: Record, folder: Path) -> str:
-    encoding, target, prices = plan.encoding, plan.target, plan.prices
+    encoding, target = plan.encoding, plan.target
     model: dict[str, Any] = {"basis": "polynomial", "degree": encoding.degree}
     if encoding.degree is None:
         model = {"basis": "gaussian", "centers": encoding.centers, "width": encoding.width}
-    aim = None
-    if target:
-        values = {name: with_nulls(values) for name, values in target.values.items()}
-        aim = {"source": target.source, "warnings": target.warnings, "values": values}
+    aim = target and {name: getattr(target, name) for name in ("source", "warnings", "values")}
     fields = {
         "format": FORMAT,
         "version": VERSION,
@@ -51,14 +48,12 @@ def dumps(plan: Record, folder: Path) -> str:
         "weighted": list(plan.weights),
         "weights": list(plan.weights.values()),
         "target": aim,
-        "prices": prices and vars(prices) | {"values": with_nulls(prices.values)},
+        "prices": plan.prices and vars(plan.prices),
         **_sheets.candidates_as_json(encoding.candidates),
     }
     # One field a line: the short ones at the top can be read by eye.
-    lines = (
-        f'"{name}": {json.dumps(value, allow_nan=False, default=np.ndarray.tolist)}'
-        for name, value in fields.items()
-    )
+    as_json = partial(json.dumps, allow_nan=False, default=with_nulls)
+    lines = (f'"{name}": {as_json(value)}' for name, value in fields.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
@@ -68,7 +63,7 @@ def _batch_as_json(batch: Batch, folder: Path, is_own: bool) -> dict[str, Any]:
         path, home = batch.sheet.parent.resolve() / batch.sheet.name, folder.resolve()
         sheet = Path(os.path.relpath(path, home) if path.drive == home.drive else path).as_posix()
     names = ("rows", "reading", "corrected", "failed", "warnings")
-    stored = {"outcomes": copy.outcomes, "rows": copy.rows, "labels": with_nulls(copy.labels)}
+    stored = {"outcomes": copy.outcomes, "rows": copy.rows, "labels": copy.labels}
     return {"sheet": sheet, **{name: getattr(batch, name) for name in names}, "copy": stored}
 
 

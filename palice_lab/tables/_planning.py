@@ -311,11 +311,8 @@ def gain_curve(
     asked = [as_count(budget, "budget", minimum=0) for budget in budgets]
     possible = [min(max(budget, least), greatest) for budget in asked]
     plans = {n: _with_batch(record, n, False, rng) for n in dict.fromkeys(possible)}
-    return pd.DataFrame(
-        [(again.variance, again.random_variance) for again in plans.values()],
-        index=pd.Index(list(plans), name="budget"),
-        columns=["variance", "random_variance"],
-    )
+    rows = [(n, again.variance, again.random_variance) for n, again in plans.items()]
+    return pd.DataFrame(rows, columns=["budget", "variance", "random_variance"]).set_index("budget")
 
 
 def _with_batch(setting: Record, budget: int, replicates: bool, rng: np.random.Generator) -> Record:
@@ -327,8 +324,7 @@ def _with_batch(setting: Record, budget: int, replicates: bool, rng: np.random.G
     else:
         rows, weights = goal.choose(budget, models, rng, setting.rows, setting.unavailable)
     variance, random_variance = family_of(setting).variances(rows, weights, models)
-    by_row = dict(zip(rows.tolist(), weights.tolist(), strict=True))
-    by_row, drawn = goal.weighted(by_row)
+    by_row, drawn = goal.weighted(rows, weights)
     return replace(
         setting,
         batches=(*setting.batches, Batch(rows)),

@@ -38,10 +38,10 @@ class Mean(Predict):
         """With a constant as the basis, every row has the same probability."""
         return {"x_pool": self.plan.encoding.x, "basis": Polynomial(0)}
 
-    def weighted(self, weights: dict[int, float]) -> tuple[dict[int, float], Indices]:
+    def weighted(self, rows: Indices, weights: Floats) -> tuple[dict[int, float], Indices]:
         """All the drawn batches together are one draw."""
         plan = self.plan
-        drawn = distinct(plan.drawn, np.intersect1d(list(weights), plan.open_rows))
+        drawn = distinct(plan.drawn, np.intersect1d(rows, plan.open_rows))
         n_left = len(plan.encoding.x) - len(np.setdiff1d(plan.rows, drawn))
         return dict.fromkeys(drawn.tolist(), n_left / max(len(drawn), 1)), drawn
 

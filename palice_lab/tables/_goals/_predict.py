@@ -1,9 +1,9 @@
 """The default goal, a prediction for every row: how a goal chooses rows, and how it answers."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
+from warnings import catch_warnings
 
 import numpy as np
 
@@ -115,7 +115,7 @@ class Predict:
         options |= {"unavailable": unavailable, "rng": np.random.default_rng(rng)}
         with (
             progress_bar("choosing rows", len(plan.encoding.x), total=budget) as bar,
-            warnings.catch_warnings(action="ignore", category=UserWarning),  # the summaries tell
+            catch_warnings(action="ignore", category=UserWarning),  # the summaries tell
         ):
             if traits.reports_progress:
                 options["progress"] = bar.update
@@ -154,9 +154,9 @@ class Predict:
             runs[fewest] += 1
         return np.array(rows)
 
-    def weighted(self, weights: dict[int, float]) -> tuple[dict[int, float], Indices]:
+    def weighted(self, rows: Indices, weights: Floats) -> tuple[dict[int, float], Indices]:
         """From the weights of a new batch: the plan's, and its rows that were drawn at random."""
-        return weights, no_rows()
+        return dict(zip(rows.tolist(), weights.tolist(), strict=True)), no_rows()
 
     def summary(self) -> dict[str, str]:
         """Lines of the plan's summary. They replace those of the same name."""
