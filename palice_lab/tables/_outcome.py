@@ -63,12 +63,12 @@ class Outcome(Shown):
         of a new label. A search adds the `chance among best` or the `chance to pass`."""
         candidates, labels = self._plan.encoding.candidates, self._labels
         means, sides = (labels.by_row(v, len(candidates.ids)) for v in (labels.y, labels.sides))
-        ids = {candidates.id_name: candidates.id_values()}
-        found = ids | dict(zip(_RESULTS, self._forecast, strict=False))
+        found = dict(zip(_RESULTS, self._forecast, strict=False))
         found |= {LABEL: means} | _sides(sides) | {"std": self._forecast.std}
         if chance := self._answer.chance:
             found[chance.name] = chance.of_candidates
-        return pd.DataFrame(found)
+        id_name = candidates.id_name + " (table)" * (candidates.id_name in found)
+        return pd.DataFrame({id_name: candidates.id_values()} | found)
 
     @cached_property
     def held_out(self) -> pd.DataFrame:

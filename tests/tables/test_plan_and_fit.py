@@ -232,3 +232,11 @@ def test_the_summary_writes_a_large_error_in_full():
     plan = tables.plan(pd.DataFrame({"dose": np.arange(40) / 2}), 20, method="passive", rng=0)
     fit = tables.fit(plan, plan.to_label.assign(label=np.resize([-30_000, 30_000], 20)))
     assert f" {round(fit.cv_error, -2):.0f} (root mean square" in str(fit)
+
+
+def test_ids_that_are_named_like_a_result_stay_in_the_predictions(table):
+    ids = [f"s{row}" for row in range(200)]
+    plan = tables.plan(table.assign(std=ids), 12, id="std", method="eisd")
+    predictions = tables.fit(plan, filled(plan)).predictions
+    assert predictions["std (table)"].tolist() == ids
+    assert (predictions["std"] > 0).all()
