@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 
 from palice_lab import tables
 
+pytestmark = pytest.mark.usefixtures("blank_pictures")
+
 RNG = np.random.default_rng(2)
 TABLE = pd.DataFrame(
     {
@@ -46,9 +48,14 @@ def labels_of(folder):
     return tables.fit(folder).held_out.set_index("pot")["label"].to_dict()
 
 
+@pytest.fixture(scope="module")
+def first_plan():
+    return tables.plan(TABLE, 12, id="pot", rng=0)
+
+
 @pytest.fixture
-def folder(tmp_path):
-    tables.plan(TABLE, 12, id="pot", rng=0).save(tmp_path / "one")
+def folder(first_plan, tmp_path):
+    first_plan.save(tmp_path / "one")
     return tmp_path / "one"
 
 

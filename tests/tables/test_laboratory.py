@@ -100,6 +100,7 @@ def test_replicates_that_disagree_are_named(table):
     assert f"replicates of {sheet['tube'][4]!r}" in tables.fit(plan, sheet).warnings[0]
 
 
+@pytest.mark.usefixtures("blank_pictures")
 def test_a_report_of_the_users_own_is_kept(table, tmp_path):
     (tmp_path / "report.html").write_text("mine")
     plan = tables.plan(table, 8, id="tube", method="eisd")
@@ -108,6 +109,7 @@ def test_a_report_of_the_users_own_is_kept(table, tmp_path):
     assert (tmp_path / "report.html").read_text() == "mine"
 
 
+@pytest.mark.usefixtures("blank_pictures")
 def test_each_outcome_is_fitted_as_if_alone(table, tmp_path):
     plan = tables.plan(table, 16, id="tube", outcomes=["mass", "tint"], rng=0)
     sheet = plan.to_label.assign(mass=np.sqrt(table["time"]), tint=table["heat"] / 7)
@@ -130,6 +132,7 @@ def test_each_outcome_is_fitted_as_if_alone(table, tmp_path):
     assert both.held_out["outcome"].value_counts().to_dict() == {"mass": 23, "tint": 18}
 
 
+@pytest.mark.usefixtures("blank_pictures")
 def test_logarithms_cover_every_decade(tmp_path):
     doses = pd.DataFrame({"Dose": np.geomspace(2e-3, 80, 30), "day": [*range(5)] * 6})
     assert "`log=['Dose']`" in str(tables.plan(doses, 12, rng=0))
@@ -149,6 +152,7 @@ def test_logarithms_cover_every_decade(tmp_path):
         tables.plan(doses, 12, log=["mass"])
 
 
+@pytest.mark.usefixtures("blank_pictures")
 def test_a_fit_elsewhere_can_join_the_weights_by_id(table, tmp_path):
     plan = tables.plan(table, 15, id="tube", method="palice", rng=0)
     plan.save(tmp_path)

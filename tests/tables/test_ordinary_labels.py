@@ -128,6 +128,7 @@ def test_labels_that_crowd_a_bound_keep_to_it(y, top):
 
 
 @pytest.mark.parametrize("method", ["kernel_eisd", "eisd"])
+@pytest.mark.usefixtures("blank_pictures")
 def test_the_command_sets_bounds(tmp_path, method, capsys):
     plan, sheet = measure(TABLE, np.clip(4 + 4 * A + NOISE, 1, 7), 30, method=method)
     plan.save(tmp_path)
@@ -237,6 +238,7 @@ def test_a_label_that_cannot_be_read_is_named_with_what_can(cell):
         tables.fit(plan, sheet)
 
 
+@pytest.mark.usefixtures("blank_pictures")
 def test_a_top_up_keeps_limits_and_standard_errors(tmp_path):
     typed = as_typed(CONCENTRATION)
     typed[~np.isin(typed, ["<5", "> 40"])] += " ± 0.5"

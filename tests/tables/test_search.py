@@ -101,6 +101,7 @@ def test_a_refuted_label_is_not_the_best_so_far():
     assert re.search(f"highest label so far +{sheet['label'].max():g},", str(fit))
 
 
+@pytest.mark.usefixtures("blank_pictures")
 def test_the_goal_may_change_between_batches(tmp_path):
     tables.plan(PLAIN, 12, id="id", method="eisd").save(tmp_path)
     fill(tmp_path / "to_label.csv")
@@ -142,6 +143,7 @@ def test_equal_labels_give_no_answer_and_a_batch_that_spreads():
     assert "spreads out" in str(tables.top_up(plan, None, 3, rng=0))
 
 
+@pytest.mark.usefixtures("blank_pictures")
 def test_prices_limit_each_batch_and_the_fit_adds_them_up(tmp_path, capsys):
     TABLE.to_csv(table := tmp_path / "t.csv", sep=";", decimal=",", index=False)
     folder, money = tmp_path / "p", "--cost price --max-cost 30"
@@ -165,6 +167,7 @@ def test_a_price_is_a_feature_only_if_it_is_named_as_one():
     assert plan.to_label["price"].sum() <= 20
 
 
+@pytest.mark.usefixtures("blank_pictures")
 def test_prices_may_come_with_a_later_batch_or_a_newer_table(tmp_path):
     tables.plan(TABLE, 10, id="id", exclude=["price"], rng=0).save(tmp_path)
     second = tables.next_batch(tmp_path, 50, cost="price", max_cost=8, rng=0).to_label
