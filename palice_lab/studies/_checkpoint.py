@@ -5,14 +5,18 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
+from .._checks import warn
 from ..bases import design_matrix
-from ._problems import Scores
+from ._problems import SCORES
+from ._results import Results
 from ._steps import stream
-from ._trial import OWN, ROWS, Case, Outcome, Study
+from ._trial import OWN, ROWS, Case, Outcome, Study, run_cases
 
 _FORMAT = 0x50414C01  # "PAL" and the version, kept as the file's application_id
 # Raise this when a release changes the numbers of a method. A file keeps it as its user_version.
@@ -31,21 +35,17 @@ _CREATE_FURTHER = """
         PRIMARY KEY (method, learner, n_train, trial, name)
     ) WITHOUT ROWID
 """
-_OF_CASE = "WHERE trial = ? AND n_train = ? AND method = ? AND learner = ?"
+_OF_GROUP = "WHERE n_train = ? AND method = ? AND learner = ?"
+_SELECT_FURTHER = f"SELECT name, value FROM further {_OF_GROUP} AND trial = ?"
 # The first release wrote `outcomes`, with no learner and no seconds. It is read where it lies.
-_SOURCES = {
-    "runs": "SELECT * FROM runs",
-    "outcomes": f"""
-        SELECT trial, n_train, method, '{OWN}' AS learner,
-            error, squared_bias, variance, model_error, warning, NULL AS seconds
-        FROM outcomes
-    """,
-}
+_SOURCES = {"outcomes": f"(SELECT *, '{OWN}' AS learner FROM outcomes)", "runs": "runs"}
+_TRIALS_REPEATED_ON_RESUME = 3
+_is_close = partial(np.isclose, rtol=1e-6, atol=1e-20, equal_nan=True)
 
 
 class Checkpoint:
     def __init__(self, path: str | os.PathLike[str], study: Study) -> None:
-        fingerprint, self.wanted = _fingerprint(study), study.further
+        self.study, fingerprint = study, _fingerprint(study)
         self.path = Path(path).expanduser()
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self._connect() as database:
@@ -66,47 +66,83 @@ class Checkpoint:
                 "another seed. Name a new file."
             )
 
-    def load(self, n_train: int, method: str, learner: str, n_trials: int) -> Iterator[Outcome]:
-        """The stored outcomes of one method and learner at one budget, in the trials' order."""
-        with self._connect() as database:
-            tables = database.execute("SELECT name FROM sqlite_master").fetchall()
-            source = " UNION ALL ".join(_SOURCES[name] for (name,) in tables if name in _SOURCES)
-            if not source:
-                return
-            query = f"""
-                SELECT * FROM ({source})
-                WHERE n_train = ? AND method = ? AND learner = ? AND trial < ? ORDER BY trial
-            """
-            for row in database.execute(query, (n_train, method, learner, n_trials)):
-                *scores, seconds = (np.nan if v is None else v for v in (*row[4:8], row[9]))
-                further = {}
-                if self.wanted and ("further",) in tables:
-                    found = database.execute(f"SELECT name, value FROM further {_OF_CASE}", row[:4])
-                    further = {
-                        name: json.loads(text) for name, text in found if name in self.wanted
-                    }
-                if ROWS in further:
-                    further[ROWS] = tuple(further[ROWS])
-                yield Outcome(Case(*row[:4]), Scores(*scores), None, row[8], seconds, further)
-
     def save(self, outcomes: Iterable[Outcome]) -> None:
         """Store the successes. A failure is tried again, since its cause may have been mended."""
-        done = [outcome for outcome in outcomes if outcome.failure is None]
-        rows = [(*o.case, *o.scores, o.warning, o.seconds) for o in done]
-        further = [(*o.case, name, json.dumps(v)) for o in done for name, v in o.further.items()]
         with self._connect() as database, database:
             database.execute(_CREATE_RUNS)
-            database.executemany("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
             database.execute(_CREATE_FURTHER)
-            database.executemany("REPLACE INTO further VALUES (?, ?, ?, ?, ?, ?)", further)
+            for case, columns, _ in outcomes:
+                if columns["failure"] is None:
+                    run = *case, *map(columns.get, [*SCORES, "warning", "seconds"])
+                    database.execute("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", run)
+                    rows = [(*case, name, json.dumps(columns[name])) for name in self.study.further]
+                    database.executemany("REPLACE INTO further VALUES (?, ?, ?, ?, ?, ?)", rows)
 
-    def retire(self, method: str, learner: str) -> str:
-        """Move these runs to another name for the method, and return it."""
-        name = f"{method} (earlier release)"
-        with self._connect() as database, database:
-            query = "UPDATE runs SET method = ? WHERE method = ? AND learner = ?"
-            database.execute(query, (name, method, learner))
-        return name
+    def resume(self, results: Results) -> None:
+        """Take over the stored outcomes, after running a few again to see that they are ours.
+
+        No hash of a function would notice a change in what it calls. Its results do.
+        """
+        stored, improved = {}, set()
+        for group in product(*results.levels):
+            for count, outcome in enumerate(self._load(group, results.n_trials)):
+                if outcome.columns.keys() >= set(self.study.further):  # or else it is run again
+                    results.record(outcome)
+                if count < _TRIALS_REPEATED_ON_RESUME:
+                    stored[outcome.case] = outcome.columns
+        for case, now, may_improve in run_cases(self.study, stored):
+            then = stored[case]
+            checked = [name for name in ("error", *self.study.metrics) if name in then]
+            changed = [name for name in checked if not _is_close(now.get(name, np.nan), then[name])]
+            if "error" in changed and may_improve and self.is_earlier:
+                improved.add((case.method, case.learner))
+            elif "error" in changed:
+                name = " with ".join(filter(None, (case.method, case.learner)))
+                raise ValueError(
+                    f"checkpoint {str(self.path)!r} is from another study: {name} had an error of "
+                    f"{then['error']:.7g} in trial {case.trial} at n_train = {case.n_train}, and "
+                    f"now gives {now['failure'] or format(now['error'], '.7g')}. If you changed "
+                    "it, rename it. Otherwise name a new file."
+                )
+            elif changed:
+                raise ValueError(
+                    f"checkpoint {str(self.path)!r} has other values of the metric {changed[0]!r}. "
+                    "If you changed it, rename it."
+                )
+        for method, learner in sorted(improved):
+            self._keep_apart(results, method, learner)
+
+    def _load(self, group: tuple[int, str, str], n_trials: int) -> Iterator[Outcome]:
+        """The stored outcomes of one budget, method and learner, in the trials' order."""
+        with self._connect() as database:
+            tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master")]
+            database.row_factory = sqlite3.Row
+            for source in [_SOURCES[name] for name in _SOURCES if name in tables]:
+                query = f"SELECT * FROM {source} {_OF_GROUP} AND trial < ? ORDER BY trial"
+                for row in database.execute(query, (*group, n_trials)):
+                    case, columns = Case(row["trial"], *group), dict(row)
+                    if self.study.further and "further" in tables:
+                        for name, text in database.execute(_SELECT_FURTHER, (*group, case.trial)):
+                            value = json.loads(text)
+                            columns[name] = tuple(value) if name == ROWS else value
+                    yield Outcome(case, columns)
+
+    def _keep_apart(self, results: Results, method: str, learner: str) -> None:
+        """Runs that an earlier release computed otherwise stand, but never mix with new ones."""
+        _, methods, learners = results.levels
+        done = results.done[:, :, methods.index(method), learners.index(learner)]
+        what = "They are returned as stored. For today's numbers, rename the method."
+        if not done.all():
+            done[:], name = False, f"{method} (earlier release)"
+            with self._connect() as database, database:
+                query = "UPDATE runs SET method = ? WHERE method = ? AND learner = ?"
+                database.execute(query, (name, method, learner))
+            what = f"All are run again, and the old stay in the file as {name!r}."
+        warn(
+            f"checkpoint {str(self.path)!r} has runs of {method} from an earlier release, which "
+            f"gave other numbers. {what}",
+            UserWarning,
+        )
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:

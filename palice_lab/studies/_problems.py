@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,12 +21,8 @@ from ..pool import Pool
 from ._categories import with_indicators
 from ._steps import Step
 
-
-class Scores(NamedTuple):
-    error: float = np.nan
-    squared_bias: float = np.nan
-    variance: float = np.nan
-    model_error: float = np.nan
+SCORES = ("error", "squared_bias", "variance", "model_error")
+Scores: TypeAlias = dict[str, float]  # those of `SCORES` that can be known
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +53,7 @@ class Trial:
     def _score(self, design: Design, model: Any) -> Scores:
         if self._exact:
             return self._exact(design, model)
-        return Scores(float(np.mean((self._predicted(model) - self.y_test) ** 2)))
+        return {"error": float(np.mean((self._predicted(model) - self.y_test) ** 2))}
 
     def _predicted(self, model: Any) -> Floats:
         if type(model) is LinearModel and model.basis is self.basis:  # a subclass may differ
@@ -159,8 +155,8 @@ class FunctionProblem:
     def _score(self, design: Design, model: Any) -> Scores:
         error = self.truth.generalization_error(model)
         if getattr(model, "basis", None) is self.basis and hasattr(design.learner, "matrix"):
-            return Scores(error, *self.truth.expected_error(design, self.noise))
-        return Scores(error, model_error=self.truth.delta**2)
+            return {"error": error, **self.truth.expected_error(design, self.noise)._asdict()}
+        return {"error": error, "model_error": self.truth.delta**2}
 
 
 class TableProblem:

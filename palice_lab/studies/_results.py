@@ -2,22 +2,21 @@
 
 import math
 import platform
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from importlib import metadata
 
 import numpy as np
 import pandas as pd
 
-from ._problems import Scores, identity
+from ._problems import SCORES, identity
 from ._trial import OWN, ROWS, Case, Outcome, Study
 
 MAX_ROWS = 20_000_000  # trials × budgets × methods × learners
-OWN_COLUMNS = {*Case._fields, *Scores._fields, ROWS, "failure", "warning", "seed", "problem_id"}
-OWN_COLUMNS |= {"seconds", "versions"}
+_OUTCOME = (*SCORES, "failure", "warning", "seconds")  # the columns that every run gives
+OWN_COLUMNS = {*Case._fields, *_OUTCOME, ROWS, "seed", "problem_id", "versions"}
 _MAX_TRIALS_PER_TASK = 20
 _PACKAGES = ("palice-lab", "numpy", "scipy", "pandas")
-_RIVALS_PACKAGES = ("scikit-learn", "scikit-activeml")
 
 
 def versions(*packages: str) -> dict[str, str]:
@@ -44,11 +43,10 @@ class Results:
                 f"limit of {MAX_ROWS:,} rows. Lower n_trials, or split the study."
             )
         self.done = np.zeros(shape, dtype=bool)
-        self.scores = np.full((*shape, len(Scores._fields)), np.nan)
-        self.seconds = np.full(shape, np.nan)
-        self.failures, self.warnings = np.full(shape, None), np.full(shape, None)
-        self.further = {name: np.full(shape, np.nan) for name in study.metrics}
-        self.further |= {ROWS: np.full(shape, None)} if study.keep_rows else {}
+        self.columns = {
+            name: np.full(shape, None if name in ("failure", "warning", ROWS) else np.nan)
+            for name in (*_OUTCOME, *study.further)
+        }
 
     def waiting(self) -> np.ndarray:
         return np.flatnonzero(~self.done.all(axis=(1, 2, 3)))
@@ -63,28 +61,28 @@ class Results:
                 for places in np.argwhere(~self.done[trial])
             ]
 
-    def record(self, outcomes: Iterable[Outcome]) -> None:
-        for case, scores, failure, warning, seconds, further, _ in outcomes:
-            cell = (case.trial, *map(list.index, self.levels, case[1:]))
-            self.done[cell], self.scores[cell], self.seconds[cell] = True, scores, seconds
-            self.failures[cell], self.warnings[cell] = failure, warning
-            for name, value in further.items():
-                self.further[name][cell] = value
+    def record(self, outcome: Outcome) -> None:
+        cell = (outcome.case.trial, *map(list.index, self.levels, outcome.case[1:]))
+        self.done[cell] = True
+        for name, column in self.columns.items():
+            column[cell] = outcome.columns.get(name)  # among numbers, None becomes NaN
 
     def frame(self, details: bool) -> pd.DataFrame:
         levels = [range(self.n_trials), *self.levels]
         frame = pd.MultiIndex.from_product(levels, names=Case._fields).to_frame(index=False)
         learners = frame.pop("learner")
-        frame[list(Scores._fields)] = self.scores.reshape(len(frame), -1)
-        frame["failure"] = pd.array(self.failures.ravel(), dtype="string")
-        frame["warning"] = pd.array(self.warnings.ravel(), dtype="string")
+        for name in SCORES:
+            frame[name] = self.columns[name].ravel()
+        for name in ("failure", "warning"):
+            frame[name] = pd.array(self.columns[name].ravel(), dtype="string")
         frame["seed"], frame["problem_id"] = self.study.seed, identity(self.study.problem)
         if OWN not in self.study.learners:
             frame["learner"] = learners
-        for name, values in self.further.items():
-            frame[name] = values.ravel()
+        for name in self.study.further:
+            frame[name] = self.columns[name].ravel()
 
-        used, seconds = versions(*_RIVALS_PACKAGES), pd.Series(self.seconds.ravel())
+        used = versions("scikit-learn", "scikit-activeml")
+        seconds = pd.Series(self.columns["seconds"].ravel())
         if details:
             frame["seconds"] = seconds
             frame["versions"] = ", ".join(map(" ".join, used.items()))

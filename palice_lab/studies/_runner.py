@@ -1,12 +1,10 @@
 """Repeat trials, in parallel, and gather their outcomes in one table."""
 
 import os
-from collections.abc import Iterable, Mapping
-from itertools import product
+from collections.abc import Callable, Collection, Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
@@ -19,7 +17,11 @@ from ._rounds import Method, Rounds
 from ._trial import OWN, Study, one_thread, run_cases
 from .metrics import Metric
 
-_TRIALS_REPEATED_ON_RESUME = 3
+_PASS = {
+    "methods": 'Pass a dict of names and functions, such as {"Passive": pool.passive}.',
+    "learners": 'Pass a dict of names and learners, such as {"own": None, "ridge": RidgeCV()}.',
+    "metrics": 'Pass a dict of new column names and functions, like {"mae": mean_absolute_error}.',
+}
 
 
 def run(
@@ -90,17 +92,26 @@ def run(
     >>> len(studies.run(studies.toy(), methods, [20, 50], n_trials=3, progress=False))
     12
     """
-    _check(problem, methods)
-    _check_learners(learners, weighted)
+    if not (hasattr(problem, "draw") and hasattr(problem, "n_pool")):
+        raise ValueError(
+            f"problem is a {type(problem).__name__}. Pass studies.toy(), a FunctionProblem, a "
+            "TableProblem, or an object with n_pool and draw(rng)."
+        )
+    _check_dict(methods, "methods", lambda method: callable(method) or isinstance(method, Rounds))
+    if learners is not None:
+        _check_dict(learners, "learners", _is_learner, taken=[OWN])
+    elif weighted is not None:
+        raise ValueError(f"weighted applies to learners, and there are none. {_PASS['learners']}")
+    if metrics:
+        _check_dict(metrics, "metrics", callable, taken=OWN_COLUMNS)
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise ValueError(f"n_jobs is {n_jobs!r}. Pass a number of workers, or -1 for one per core.")
-    _check_metrics(metrics := metrics or {})
     seed, learners = as_count(seed, "seed", 0), learners or {OWN: None}
-    study = Study(problem, methods, learners, weighted, seed, metrics, keep_rows)
+    study = Study(problem, methods, learners, weighted, seed, metrics or {}, keep_rows)
     results = Results(study, as_count(n_trials, "n_trials"), _as_budgets(budgets, problem))
     store = None if checkpoint is None else Checkpoint(checkpoint, study)
     if store:
-        _resume(store, results)
+        store.resume(results)
 
     waiting = results.waiting()
     tasks = (delayed(run_cases)(study, cases) for cases in results.tasks(waiting))
@@ -109,7 +120,8 @@ def run(
         for outcomes in Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(tasks):
             if store:
                 store.save(outcomes)
-            results.record(outcomes)
+            for outcome in outcomes:
+                results.record(outcome)
             bar.update(len({outcome.case.trial for outcome in outcomes}))
 
     frame = results.frame(details)
@@ -122,41 +134,17 @@ def run(
     return frame
 
 
-def _check(problem: Problem, methods: Mapping[str, Method | Rounds]) -> None:
-    if not (hasattr(problem, "draw") and hasattr(problem, "n_pool")):
-        raise ValueError(
-            f"problem is a {type(problem).__name__}. Pass studies.toy(), a FunctionProblem, a "
-            "TableProblem, or an object with n_pool and draw(rng)."
-        )
-    example = 'Pass a dict of names and functions, such as {"Passive": pool.passive}.'
-    if not isinstance(methods, Mapping) or not methods:
-        raise ValueError(f"methods is {methods!r}. {example}")
-    for name, method in methods.items():
-        if not isinstance(name, str) or not (callable(method) or isinstance(method, Rounds)):
-            raise ValueError(f"methods maps {name!r} to a {type(method).__name__}. {example}")
+def _check_dict(given: Any, argument: str, is_valid: Callable, taken: Collection[str] = ()) -> None:
+    if not isinstance(given, Mapping) or not given:
+        raise ValueError(f"{argument} is {given!r}. {_PASS[argument]}")
+    for name, value in given.items():
+        if not isinstance(name, str) or name in taken or not is_valid(value):
+            raise ValueError(f"{argument} maps {name!r} to {value!r}. {_PASS[argument]}")
 
 
-def _check_learners(learners: Mapping[str, Any] | None, weighted: bool | None) -> None:
-    example = 'Pass a dict of names and learners, such as {"own": None, "ridge": RidgeCV()}.'
-    if learners is None:
-        if weighted is not None:
-            raise ValueError(f"weighted applies to learners, and there are none. {example}")
-        return
-    if not isinstance(learners, Mapping) or not learners:
-        raise ValueError(f"learners is {learners!r}. {example}")
-    for name, learner in learners.items():
-        is_learner = learner is None or callable(learner) or hasattr(learner, "fit")
-        if not isinstance(name, str) or not name or not is_learner or isinstance(learner, type):
-            raise ValueError(f"learners maps {name!r} to {learner!r}. {example}")
-
-
-def _check_metrics(metrics: Mapping[str, Metric]) -> None:
-    example = 'Pass a dict of new column names and functions, such as {"mae": mean_absolute_error}.'
-    if not isinstance(metrics, Mapping):
-        raise ValueError(f"metrics is {metrics!r}. {example}")
-    for name, metric in metrics.items():
-        if not isinstance(name, str) or name in OWN_COLUMNS or not callable(metric):
-            raise ValueError(f"metrics maps {name!r} to {metric!r}. {example}")
+def _is_learner(learner: Any) -> bool:
+    is_usable = learner is None or callable(learner) or hasattr(learner, "fit")
+    return is_usable and not isinstance(learner, type)
 
 
 def _as_budgets(budgets: int | Iterable[int], problem: Problem) -> list[int]:
@@ -166,55 +154,3 @@ def _as_budgets(budgets: int | Iterable[int], problem: Problem) -> list[int]:
         raise ValueError(f"budgets is {values}. Pass at least one budget, and each only once.")
     check_budget(max(values), problem.n_pool)
     return values
-
-
-def _resume(store: Checkpoint, results: Results) -> None:
-    """Take over the stored outcomes, after running a few of them again to see that they are ours.
-
-    No hash of a function would notice a change in what it calls. Its results do.
-    """
-    stored = {}
-    for n_train, method, learner in product(*results.levels):
-        for count, outcome in enumerate(store.load(n_train, method, learner, results.n_trials)):
-            if len(outcome.further) == len(results.study.further):  # or else it is run again
-                results.record([outcome])
-            if count < _TRIALS_REPEATED_ON_RESUME:
-                stored[outcome.case] = outcome
-    improved = set()
-    for case, scores, failure, *_, further, may_improve in run_cases(results.study, stored):
-        name = " with ".join(filter(None, (case.method, case.learner)))
-        is_same = np.isclose(scores.error, stored[case].scores.error, rtol=1e-6, atol=1e-20)
-        if not is_same and may_improve and store.is_earlier:
-            improved.add((case.method, case.learner))
-        elif not is_same:
-            raise ValueError(
-                f"checkpoint {str(store.path)!r} is from another study: {name} had an error "
-                f"of {stored[case].scores.error:.7g} in trial {case.trial} at n_train = "
-                f"{case.n_train}, and now gives {failure or format(scores.error, '.7g')}. If you "
-                "changed it, rename it. Otherwise name a new file."
-            )
-        for metric in results.study.metrics.keys() & stored[case].further.keys() if is_same else []:
-            if not np.isclose(further[metric], stored[case].further[metric], 1e-6, 1e-20, True):
-                raise ValueError(
-                    f"checkpoint {str(store.path)!r} has other values of the metric {metric!r}. If "
-                    "you changed it, rename it."
-                )
-    for method, learner in sorted(improved):
-        _keep_apart(store, results, method, learner)
-
-
-def _keep_apart(store: Checkpoint, results: Results, method: str, learner: str) -> None:
-    """Runs that an earlier release computed otherwise stand, but are never mixed with new ones."""
-    _, methods, learners = results.levels
-    done = results.done[:, :, methods.index(method), learners.index(learner)]
-    what = "They are returned as stored. For today's numbers, rename the method."
-    if not done.all():
-        done[:] = False
-        what = (
-            f"All are run again, and the old stay in the file as {store.retire(method, learner)!r}."
-        )
-    warn(
-        f"checkpoint {str(store.path)!r} has runs of {method} from an earlier release, which "
-        f"gave other numbers. {what}",
-        UserWarning,
-    )

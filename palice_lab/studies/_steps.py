@@ -42,12 +42,9 @@ class Step(NamedTuple):
         warning = _describe(caught[0].message) if caught else None
         return self.followed_by(Step(value, failure, warning, seconds))
 
-    def followed_by(self, *steps: "Step") -> "Step":
-        done = self
-        for value, failure, warning, seconds in steps:
-            if not done.failure:
-                done = Step(value, failure, done.warning or warning, done.seconds + seconds)
-        return done
+    def followed_by(self, step: "Step") -> "Step":
+        warning, seconds = self.warning or step.warning, self.seconds + step.seconds
+        return self if self.failure else Step(step.value, step.failure, warning, seconds)
 
 
 def _describe(problem: BaseException | str) -> str:

@@ -17,9 +17,8 @@ from threadpoolctl import ThreadpoolController
 from .._checks import seeded_globally
 from ..design import Design
 from ..pool import KernelLearner
-from ._picking import Picker
-from ._problems import Problem, Scores, Trial
-from ._rounds import Method, Rounds
+from ._problems import Problem, Trial
+from ._rounds import Method, Picker, Rounds
 from ._steps import Step, Stream, stream
 from .metrics import Fitted, Metric
 
@@ -54,11 +53,7 @@ class Case(NamedTuple):
 
 class Outcome(NamedTuple):
     case: Case
-    scores: Scores
-    failure: str | None
-    warning: str | None
-    seconds: float
-    further: Mapping[str, Any]
+    columns: dict[str, Any]  # of its row in the results. One that is left out stays empty.
     may_improve: bool = False  # by a later release: the kernel learner, or a model's quadrature
 
 
@@ -85,9 +80,9 @@ def run_cases(study: Study, cases: Iterable[Case]) -> list[Outcome]:
 
 def _run_trial(study: Study, number: int, cases: Iterable[Case]) -> Iterator[Outcome]:
     streams = partial(stream, study.seed, number)
-    drawn = Step().then(study.problem.draw, streams(0))
+    drawn = Step().then(study.problem.draw, streams(0))._replace(seconds=0)
     if drawn.failure:
-        yield from (Outcome(case, Scores(), drawn.failure, None, np.nan, {}) for case in cases)
+        yield from (Outcome(case, {"failure": drawn.failure}) for case in cases)
         return
     trial = drawn.value
     learners = {name: Step().then(_made, each, trial) for name, each in study.learners.items()}
@@ -95,15 +90,14 @@ def _run_trial(study: Study, number: int, cases: Iterable[Case]) -> Iterator[Out
         picker = Picker(study.methods[method], trial, streams)
         for case in of_method:
             picked, learner = picker.design(case.n_train), learners[case.learner]
-            fit_stream = partial(streams, case.n_train, 1)
-            fit = partial(_fit, trial, learner.value, study, fit_stream)
-            done = drawn._replace(seconds=0).followed_by(picked, learner).then(fit, picked.value)
+            fit = partial(_fit, trial, learner.value, study, partial(streams, case.n_train, 1))
+            done = drawn.followed_by(picked).followed_by(learner).then(fit, picked.value)
+            columns = {"failure": done.failure, "warning": done.warning, "seconds": done.seconds}
+            columns |= done.value or {}
             used = learner.value, getattr(picked.value, "learner", None)
-            scores, further = done.value or (Scores(), {})
             is_bayesian = any(isinstance(each, KernelLearner) for each in used)
-            is_integrated = np.isnan(scores.variance) and not np.isnan(scores.model_error)
-            notes = done.failure, done.warning, done.seconds
-            yield Outcome(case, scores, *notes, further, is_bayesian or is_integrated)
+            is_integrated = "model_error" in columns and "variance" not in columns
+            yield Outcome(case, columns, is_bayesian or is_integrated)
 
 
 def _made(learner: Any, trial: Trial) -> Any:
@@ -116,22 +110,22 @@ def _made(learner: Any, trial: Trial) -> Any:
     return made
 
 
-def _fit(
-    trial: Trial, learner: Any, study: Study, stream: Stream, design: Design
-) -> tuple[Scores, dict[str, Any]]:
+def _fit(trial: Trial, learner: Any, study: Study, stream: Stream, design: Design) -> dict:
+    """The scores and the further columns."""
     design = replace(design, x=np.copy(design.x))  # a learner may work in place
     if learner is not None:
         design = design.with_learner(learner, weighted=study.weighted)
-    is_linear = hasattr(design.learner, "matrix")
+    rows, is_linear = np.array(design.indices), hasattr(design.learner, "matrix")
     with nullcontext() if is_linear else seeded_globally(stream()):
-        model = design.fit(trial.y_pool[np.asarray(design.indices)])
-        scores = trial._score(design, model)
-    if not np.isfinite(scores.error):
-        raise ValueError(f"The fitted model has an error of {scores.error}.")
-    fitted = Fitted(trial, np.array(design.indices), model)
-    further: dict[str, Any] = {ROWS: tuple(fitted.rows.tolist())} if study.keep_rows else {}
+        model = design.fit(trial.y_pool[rows])
+        columns: dict[str, Any] = trial._score(design, model)
+    if not np.isfinite(columns["error"]):
+        raise ValueError(f"The fitted model has an error of {columns['error']}.")
+    if study.keep_rows:
+        columns[ROWS] = tuple(rows.tolist())
     predicted = trial._predicted(model) if study.metrics else np.empty(0)
     for name, metric in study.metrics.items():
-        more = {"fitted": fitted} if "fitted" in inspect.signature(metric).parameters else {}
-        further[name] = float(metric(trial.y_test.copy(), predicted.copy(), **more))
-    return scores, further
+        takes_fitted = "fitted" in inspect.signature(metric).parameters
+        more = {"fitted": Fitted(trial, rows, model)} if takes_fitted else {}
+        columns[name] = float(metric(trial.y_test.copy(), predicted.copy(), **more))
+    return columns

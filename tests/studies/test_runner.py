@@ -257,7 +257,7 @@ def test_a_file_that_is_no_checkpoint_is_left_alone(tmp_path):
     ("options", "message"),
     [
         ({"methods": [pool.passive]}, "Pass a dict"),
-        ({"methods": {"a": "passive"}}, "maps 'a' to a str"),
+        ({"methods": {"a": "passive"}}, "maps 'a' to 'passive'"),
         ({"budgets": []}, "at least one budget"),
         ({"budgets": [10, 10]}, "only once"),
         ({"budgets": 10.5}, r"budgets\[0\] is 10.5"),
