@@ -24,24 +24,18 @@ def enough_decimals(centers: pd.Series) -> int:
 def as_grid(frame: pd.DataFrame, by: By, decimals: Decimals, notes: list[str]) -> Grid:
     """The cells of `frame` as text, with a row for each value of `by` and a column per method."""
     center = next(column for column in _CENTERS if column in frame)
-    parts = [part for _, part in frame.groupby(as_columns(by), sort=False, dropna=False)]
+    rows = frame.groupby(as_columns(by), sort=False, dropna=False)
     if isinstance(decimals, str) and decimals == "row":
-        places = [enough_decimals(part[center]) for part in parts]
-    elif isinstance(decimals, Iterable):
-        if isinstance(decimals, str | dict) or len(places := list(decimals)) != len(parts):
-            raise ValueError(
-                f"decimals is {decimals!r}. Pass a number, 'row', or {len(parts)} numbers."
-            )
-    else:
-        places = [as_count(decimals, "decimals", minimum=0)] * len(parts)
-    texts = [
-        _cell(cell, center, as_count(digits, "decimals", minimum=0))
-        for part, digits in zip(parts, places, strict=True)
-        for cell in part.to_dict("records")
-    ]
-    cells = pd.concat(parts, ignore_index=True)
-    scores = cells[center].where(cells.n_failed == 0) if "n_failed" in cells else cells[center]
-    return spread_out(cells, as_columns(by), texts, notes, scores)
+        decimals = [enough_decimals(centers) for _, centers in rows[center]]
+    places = list(decimals) if isinstance(decimals, Iterable) else [decimals] * rows.ngroups
+    if isinstance(decimals, str | dict) or len(places) != rows.ngroups:
+        raise ValueError(
+            f"decimals is {decimals!r}. Pass a number, 'row', or {rows.ngroups} numbers."
+        )
+    cells = zip(frame.to_dict("records"), rows.ngroup(), strict=True)
+    texts = [_cell(cell, center, as_count(places[row], "decimals", 0)) for cell, row in cells]
+    scores = frame[center].where(frame.n_failed == 0) if "n_failed" in frame else frame[center]
+    return spread_out(frame, as_columns(by), texts, notes, scores)
 
 
 def spread_out(
@@ -50,13 +44,12 @@ def spread_out(
     """The cells' texts, in a row for each value of `by`. The lowest score of a row wins."""
     methods, winners = list(cells.method.unique()), []
     rows = [tuple(map(str, [*by, *methods]))]
+    found = pd.DataFrame({"text": texts, "score": scores})
     for key, part in cells.groupby(by, sort=False, dropna=False):
-        best = part.method[scores[part.index] == scores[part.index].min()]
+        shown = found.loc[part.index].set_axis(part.method)
+        best = shown.index[shown.score == shown.score.min()]
         winners += [(len(rows), len(by) + methods.index(method)) for method in best]
-        shown = {
-            method: texts[place] for place, method in zip(part.index, part.method, strict=True)
-        }
-        rows.append((*map(str, key), *(shown.get(method, "") for method in methods)))
+        rows.append((*map(str, key), *shown.text.reindex(methods, fill_value="")))
     return Grid(rows, notes, len(by), winners)
 
 

@@ -8,19 +8,11 @@ import pandas as pd
 
 from .._checks import as_positive, warn
 from .._display import spreadsheet_text
+from ._averages import LEVEL, Average, as_average
 from ._cells import Decimals, as_grid, enough_decimals
 from ._grid import MARK, Grid, written
 from ._latex import Style, latex
-from ._samples import (
-    LEVEL,
-    Average,
-    By,
-    Samples,
-    as_average,
-    by_trial,
-    incidents,
-    share_trials,
-)
+from ._samples import By, Samples, by_trial, incidents
 
 _WILD_RATIO = 3
 
@@ -42,9 +34,8 @@ class Comparison:
 
     def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
         """`frame` as CSV, unrounded. The text is returned, and written to `path` if given."""
-        return written(
-            self.frame.map(spreadsheet_text).to_csv(index=False, lineterminator="\n"), path
-        )
+        cells = self.frame.map(spreadsheet_text)
+        return written(cells.to_csv(index=False, lineterminator="\n"), path)
 
     def to_markdown(self, path: str | os.PathLike[str] | None = None) -> str:
         """The table and its notes as Markdown, returned, and written to `path` if given."""
@@ -137,7 +128,7 @@ def compare(
     """
     scale, kind, parts = as_positive(scale, "scale"), as_average(average), []
     for samples in by_trial(results, value, by):
-        divisor = 1.0 if relative_to is None else baseline(samples, relative_to, kind)
+        divisor = 1.0 if relative_to is None else _baseline(samples, relative_to, kind)
         cells = _cells(samples.values * (scale / divisor), samples.n_failed, paired, kind)
         parts.append(pd.DataFrame([samples.key] * len(cells)).join(cells))
     frame = pd.concat(parts, ignore_index=True)
@@ -177,7 +168,7 @@ def _cautions(unpaired: pd.Series, wild: pd.Series) -> list[str]:
     return cautions
 
 
-def baseline(samples: Samples, method: str, average: Average) -> float:
+def _baseline(samples: Samples, method: str, average: Average) -> float:
     """The average of the method to which the others are related."""
     if method not in samples.values:
         raise ValueError(f"relative_to is {method!r}. Pass one of {list(samples.values)}.")
@@ -199,7 +190,7 @@ def _cells(values: pd.DataFrame, n_failed: pd.Series, paired: bool, kind: Averag
             verdicts.append((np.nan, False, False, False))
             continue
         best = values[rivals.idxmin()]
-        is_unpaired = bool(paired) and not share_trials(ours, best)
+        is_unpaired = bool(paired) and not _share_trials(ours, best)
         p = kind.test(ours, best, paired=paired and not is_unpaired)
         is_wild = p >= LEVEL and kind.name == "mean" and _is_wild(ours, best)
         verdicts.append((p, not p < LEVEL, is_unpaired, is_wild))
@@ -208,6 +199,11 @@ def _cells(values: pd.DataFrame, n_failed: pd.Series, paired: bool, kind: Averag
     )
     found = pd.DataFrame(verdicts, columns=["p_value", "marked", "is_unpaired", "is_wild"])
     return cells.rename_axis("method").reset_index().join(found)
+
+
+def _share_trials(ours: pd.Series, theirs: pd.Series) -> bool:
+    """Whether a paired test has two trials to go by, or as many as there are."""
+    return (ours.notna() & theirs.notna()).sum() >= min(2, ours.count(), theirs.count())
 
 
 def _is_wild(ours: pd.Series, best: pd.Series) -> bool:

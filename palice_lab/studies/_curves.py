@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from .._checks import Floats, as_count
+from ._averages import as_average
 from ._cells import spread_out
 from ._comparison import Comparison, compare
-from ._samples import By, as_average, as_columns, by_trial, incidents, mixed_problems, trial_columns
+from ._samples import By, as_columns, by_trial, incidents, mixed_problems, trial_columns
 
 
 def curve_area(
@@ -41,18 +42,16 @@ def curve_area(
     by, name, parts = _row_names(results, value, by), f"area under the {value} curve", []
     trial = list(dict.fromkeys([*by, "method", *trial_columns(results)]))
     for _, part in results.groupby(by or np.zeros(len(results)), sort=False, dropna=False):
-        budgets = np.sort(part.n_train.unique())
-        steps = np.diff(budgets, prepend=budgets[0], append=budgets[-1])
-        shares = pd.Series((steps[:-1] + steps[1:]) / (2 * np.ptp(budgets)), budgets)
-        curves = part.assign(**{name: part[value] * shares[part.n_train].to_numpy()})
-        curves = curves.groupby(trial, sort=False, dropna=False)
-        if (curves.size() < len(budgets)).any():
+        curves = part.groupby(trial, sort=False, dropna=False)
+        heights = part[value].set_axis([curves.ngroup(), part.n_train]).astype(float).unstack()
+        budgets = heights.columns.to_numpy()
+        if len(part) < heights.size:
             raise ValueError(
                 f"results lacks some of the budgets {budgets.tolist()} in some trials. Areas need "
                 "whole curves: run the rest, or keep the budgets that all methods have."
             )
-        areas = curves[[name]].sum(min_count=len(budgets))
-        areas = areas.join(curves[[c for c in ("failure", "warning") if c in part]].first())
+        areas = curves[[c for c in ("failure", "warning") if c in part]].first()
+        areas[name] = np.trapezoid(heights, budgets) / np.ptp(budgets)
         parts.append(areas.reset_index().assign(budgets=f"{budgets[0]} to {budgets[-1]}"))
     if options.get("relative_to") is None:
         options.setdefault("decimals", "row")  # each problem has its own units

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ._averages import LEVEL, t_test
 from ._cells import as_grid
 from ._grid import Grid
 from ._runner import run
-from ._samples import LEVEL, by_trial, p_value
+from ._samples import by_trial
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def verdicts(
         wins = []
         for other in others:
             pair = values[lower], values[other]
-            decided = p_value(*pair, paired=True) < LEVEL and not n_failed[[lower, other]].any()
+            decided = t_test(*pair) < LEVEL and not n_failed[[lower, other]].any()
             wins.append(pair[0].mean() < pair[1].mean() if decided else None)
         verdict = "holds" if all(wins) else "reversed" if False in wins else "undecided"
         found[verdict].append(key[by])

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ._grid import MARK, Grid, one_line
 
@@ -30,17 +30,12 @@ _MEANT_AS_LATEX = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     escape: bool
     bold: bool
     booktabs: bool
     caption: str | None
     label: str | None
-
-    def __post_init__(self) -> None:
-        if self.label is not None and self.caption is None:
-            raise ValueError("label refers to the number of a caption. Pass a caption too.")
 
     def text(self, text: str) -> str:
         """Without `escape`, a name such as P-CV_O must still compile beside one with a formula."""
@@ -55,6 +50,8 @@ class Style:
             caption += [rf"\label{{{self.label}}}"] * (self.label is not None)
             body = [*caption, *lines] if kind == "table" else [*lines, *caption]
             lines = [rf"\begin{{{kind}}}", r"\centering", *body, rf"\end{{{kind}}}"]
+        elif self.label is not None:
+            raise ValueError("label refers to the number of a caption. Pass a caption too.")
         comments = [f"% {one_line(note).translate(_ESCAPES)}" for note in notes]
         return "\n".join([*comments, *lines]) + "\n"
 

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from .._checks import Floats
-from ._samples import LEVEL
+from ._averages import LEVEL
 
 _FEW_TABLES, _FEW_METHODS = 10, 6  # SciPy calls its Friedman test reliable only above these
 

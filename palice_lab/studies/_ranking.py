@@ -7,19 +7,12 @@ import pandas as pd
 from scipy import stats
 
 from .._checks import as_choice
+from ._averages import Average, as_average
 from ._comparison import Comparison
 from ._diagram import Diagram, diagram
 from ._grid import MARK, Grid
 from ._rank_tests import follow_up, friedman, friedman_note, rounded, tied_groups
-from ._samples import (
-    Average,
-    By,
-    as_average,
-    as_columns,
-    by_trial,
-    incidents,
-    mixed_problems,
-)
+from ._samples import By, as_columns, by_trial, incidents, mixed_problems
 
 _TESTS = {"nemenyi": "Nemenyi's test", "wilcoxon": "Wilcoxon's test with Holm's correction"}
 

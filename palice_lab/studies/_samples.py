@@ -1,15 +1,13 @@
-"""From the rows of a study to samples that can be compared: which trials pair, and their tests."""
+"""From the rows of a study to samples that can be compared: which trials pair with which."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from .._checks import as_choice, warn
+from .._checks import warn
 
-LEVEL = 0.05
 By: TypeAlias = str | Sequence[str]
 
 _ORIGIN = ("problem_id", "seed")  # with `trial`, they say which labels a row had
@@ -97,101 +95,6 @@ def mixed_problems(results: pd.DataFrame, by: list[str]) -> list[str]:
     )
     warn(caution, UserWarning)
     return [caution]
-
-
-def share_trials(ours: pd.Series, theirs: pd.Series) -> bool:
-    """Whether a paired test has two trials to go by, or as many as there are."""
-    return (ours.notna() & theirs.notna()).sum() >= min(2, ours.count(), theirs.count())
-
-
-def p_value(ours: pd.Series, best: pd.Series, *, paired: bool) -> float:
-    """Of the two-sided t-test for equal means. SciPy's would warn of samples that are equal."""
-    samples = [(ours - best).dropna()] if paired else [ours.dropna(), best.dropna()]
-    if min(map(len, samples)) < 2:
-        return np.nan
-    gap = abs(samples[0].mean() - (0 if paired else samples[1].mean()))
-    # A gap at rounding level can be perfectly consistent, as when every method takes all rows.
-    if gap <= 1e-12 * abs(best.mean()):
-        return 1.0
-    variances = np.array([sample.var() / len(sample) for sample in samples])
-    if not variances.any():
-        return 0.0
-    shares = variances / variances.sum()
-    freedom = 1 / np.sum(shares**2 / [len(sample) - 1 for sample in samples])
-    return float(2 * stats.t.sf(gap / np.sqrt(variances.sum()), freedom))
-
-
-def rank_p_value(ours: pd.Series, best: pd.Series, *, paired: bool) -> float:
-    """Of Wilcoxon's signed-rank test, or without pairs of the Mann-Whitney test."""
-    samples = [(ours - best).dropna()] if paired else [ours.dropna(), best.dropna()]
-    if min(map(len, samples)) < 2:
-        return np.nan
-    if not paired:
-        return float(stats.mannwhitneyu(*samples).pvalue)
-    gaps = samples[0][samples[0].abs() > 1e-12 * abs(best.median())]
-    return float(stats.wilcoxon(gaps).pvalue) if len(gaps) else 1.0
-
-
-def _log_p_value(ours: pd.Series, best: pd.Series, *, paired: bool) -> float:
-    # Shifted to near 1, so that what counts as rounding is relative to the values themselves.
-    logs = np.log(ours), np.log(best)
-    return p_value(*(log - logs[1].mean() + 1 for log in logs), paired=paired)
-
-
-def _geometric_mean(values: pd.DataFrame) -> pd.Series:
-    if (values <= 0).any(axis=None):
-        raise ValueError(
-            f"results has the value {values.min(axis=None):g}, which has no logarithm. Pass "
-            "average='median'."
-        )
-    return np.exp(np.log(values).mean())
-
-
-class Average(NamedTuple):
-    """A way to sum up the trials of each method, with the spread and the test that suit it."""
-
-    name: str
-    column: str
-    of: Callable[[pd.DataFrame], pd.Series]
-    spread: Callable[[pd.DataFrame], dict[str, pd.Series]]
-    legend: str
-    test: Callable[..., float]
-    test_names: tuple[str, str]  # without pairs, and with them
-
-
-_AVERAGES = {
-    "mean": Average(
-        "mean",
-        "mean",
-        pd.DataFrame.mean,
-        lambda values: {"std": values.std()},
-        "mean ± standard deviation",
-        p_value,
-        ("unpaired t-test", "paired t-test"),
-    ),
-    "median": Average(
-        "median",
-        "median",
-        pd.DataFrame.median,
-        lambda values: {"q1": values.quantile(0.25), "q3": values.quantile(0.75)},
-        "median (quartiles)",
-        rank_p_value,
-        ("Mann-Whitney test", "Wilcoxon's signed-rank test"),
-    ),
-    "geometric": Average(
-        "geometric mean",
-        "geometric_mean",
-        _geometric_mean,
-        lambda values: {"factor": np.exp(np.log(values).std())},
-        "geometric mean ×/ geometric standard deviation",
-        _log_p_value,
-        ("unpaired t-test on logarithms", "paired t-test on logarithms"),
-    ),
-}
-
-
-def as_average(name: str) -> Average:
-    return _AVERAGES[as_choice(name, "average", _AVERAGES)]
 
 
 def incidents(results: pd.DataFrame) -> Iterator[str]:

@@ -9,11 +9,12 @@ from scipy import stats
 
 from ... import inclusion, pool
 from ..._display import progress_bar
+from .._averages import t_test
 from .._cells import as_grid
 from .._comparison import compare
 from .._experiment import Experiment, Findings, Settings, beside_paper, in_words, verdicts
 from .._grid import MARK, Grid
-from .._samples import by_trial, p_value
+from .._samples import by_trial
 from .._setups import DELVE_LAMBDAS, delve, paper_methods, toy
 from ..datasets import DELVE_NAMES
 from . import _printed
@@ -177,7 +178,7 @@ def _inclusion(settings: Settings) -> Findings:
     gaps, p_values = [], []
     for _, values, _ in by_trial(results, "expected", "n_train"):
         gaps.append(100 * values.sub(values.exact, axis="index") / values.exact.mean())
-        p_values += [p_value(values[kind], values.exact, paired=True) for kind in kinds]
+        p_values += [t_test(values[kind], values.exact) for kind in kinds]
     reach = stats.t.ppf(0.975, settings.n_trials - 1)
     summary["percent_above_exact"] = np.concatenate([gap.mean() for gap in gaps])
     summary["margin"] = np.concatenate([reach * gap.sem() for gap in gaps])
