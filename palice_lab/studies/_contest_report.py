@@ -19,12 +19,10 @@ _FEWEST_TABLES = 5  # for a verdict
 def summarize(trials: pd.DataFrame) -> pd.DataFrame:
     """A row for each learner, group of tables and method."""
     parts = []
+    groups = trials[~trials.held_out], trials[trials.held_out], trials
     for learner in _VIEWS:
-        view = trials[trials.learner == learner]
-        for tables, part in zip(
-            _GROUPS, [view[~view.held_out], view[view.held_out], view], strict=True
-        ):
-            ranking = rank(part)
+        for tables, group in zip(_GROUPS, groups, strict=True):
+            ranking = rank(group[group.learner == learner])
             ratios = np.exp(np.log(ranking.scores.div(ranking.scores[OURS[0]], axis=0)).mean())
             frame = ranking.frame[["method", "mean_rank", "n_wins", "n_failed", "marked"]]
             frame = frame.assign(

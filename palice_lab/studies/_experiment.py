@@ -1,7 +1,7 @@
 """What the experiments share: their settings, and verdicts on a paper's claims."""
 
+import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,27 +14,21 @@ from ._runner import run
 from ._samples import by_trial
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     n_trials: int
     seed: int
     n_jobs: int | None
-    checkpoints: Path | None
-    delve_folder: Path | None
+    checkpoints: str | os.PathLike[str] | None
+    delve_folder: str | os.PathLike[str] | None
     progress: bool
     full: bool = True
 
     def run(self, name: str, *study: Any, **options: Any) -> pd.DataFrame:
         """`studies.run` with these settings. Studies of one name share their finished trials."""
-        return run(
-            *study,
-            n_trials=self.n_trials,
-            seed=self.seed,
-            n_jobs=self.n_jobs,
-            checkpoint=self.checkpoints and self.checkpoints / f"{name}.sqlite",
-            progress=self.progress,
-            **options,
-        )
+        options |= {key: getattr(self, key) for key in ("n_trials", "seed", "n_jobs", "progress")}
+        if self.checkpoints is not None:
+            options["checkpoint"] = Path(self.checkpoints, f"{name}.sqlite")
+        return run(*study, **options)
 
 
 class Findings(NamedTuple):
@@ -49,26 +43,19 @@ class Experiment(NamedTuple):
     measure: Callable[[Settings], Findings]
     tabulate: Callable[[pd.DataFrame], list[Grid]]
     small_trials: int | None = None  # if it is too long to run at full size by default
-    n_kept: int | None = 3  # trials that are stored, for a test to compute again; None for all
+    n_kept: float = 3  # trials that are stored, for a test to compute again; inf for all
     packages: tuple[str, ...] = ()  # further ones whose versions matter
     pack: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame  # the trials, as they are stored
     unpack: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame
 
 
-def verdicts(
-    results: pd.DataFrame,
-    lower: str,
-    others: Iterable[str],
-    *,
-    value: str = "error",
-    by: str = "n_train",
-) -> dict[str, list[Any]]:
+def verdicts(results: pd.DataFrame, lower: str, others: Iterable[str], by: str = "n_train") -> dict:
     """The values of `by` at which `lower` beats all `others`, loses to one, or neither.
 
     Each pair is judged by a paired t-test.
     """
     found: dict[str, list[Any]] = {"holds": [], "undecided": [], "reversed": []}
-    for key, values, n_failed in by_trial(results, value, by):
+    for key, values, n_failed in by_trial(results, "error", by):
         wins = []
         for other in others:
             pair = values[lower], values[other]
@@ -79,10 +66,10 @@ def verdicts(
     return {verdict: rows for verdict, rows in found.items() if rows}
 
 
-def in_words(found: dict[str, list[Any]], symbol: str = "n") -> str:
-    return "; ".join(
-        f"{verdict} at {symbol} = {', '.join(map(str, rows))}" for verdict, rows in found.items()
-    )
+def beats(results: pd.DataFrame, lower: str, *others: str, by: str = "n_train") -> str:
+    """The verdicts in words."""
+    symbol, found = {"n_train": "n", "delta": "δ"}[by], verdicts(results, lower, others, by)
+    return "; ".join(f"{word} at {symbol} = {', '.join(map(str, found[word]))}" for word in found)
 
 
 def beside_paper(summary: pd.DataFrame, by: str, decimals: int, notes: list[str]) -> Grid:

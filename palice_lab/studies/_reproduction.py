@@ -5,7 +5,6 @@ import json
 import os
 from dataclasses import dataclass, field
 from importlib import resources
-from pathlib import Path
 
 import pandas as pd
 
@@ -64,9 +63,8 @@ class Reproduction:
         names = ("name", "command", "n_trials", "seed", "versions", "claims")
         fields = {"format": _FORMAT} | {name: getattr(self, name) for name in names}
         head = json.dumps(fields, indent=1, ensure_ascii=False)[:-2]
-        n_kept, trials = EXPERIMENTS[self.name].n_kept, self.trials
-        kept = trials if n_kept is None or trials.empty else trials[trials.trial < n_kept]
-        kept = EXPERIMENTS[self.name].pack(kept)
+        experiment, trials = EXPERIMENTS[self.name], self.trials
+        kept = experiment.pack(trials if trials.empty else trials[trials.trial < experiment.n_kept])
         tables = f"{_as_json(self.summary, '')},\n{_as_json(kept, 'trial_')}"
         return written(f"{head},\n{tables}\n}}\n", path)
 
@@ -154,26 +152,21 @@ def reproduce(
     (12, 11)
     """
     experiment = EXPERIMENTS[as_choice(name, "name", EXPERIMENTS)]
-    default_trials = (not full and experiment.small_trials) or experiment.n_trials
-    settings = Settings(
-        n_trials=default_trials if n_trials is None else as_count(n_trials, "n_trials", 2),
-        seed=as_count(seed, "seed", minimum=0),
-        n_jobs=n_jobs,
-        checkpoints=None if checkpoints is None else Path(checkpoints),
-        delve_folder=None if delve_folder is None else Path(delve_folder),
-        progress=progress,
-        full=full or not experiment.small_trials,
-    )
+    full = full or not experiment.small_trials
+    if n_trials is None:
+        n_trials = experiment.n_trials if full else experiment.small_trials
+    n_trials, seed = as_count(n_trials, "n_trials", minimum=2), as_count(seed, "seed", minimum=0)
+    settings = Settings(n_trials, seed, n_jobs, checkpoints, delve_folder, progress, full)
     summary, claims, trials = experiment.measure(settings)
     return Reproduction(
         name=name,
         summary=summary,
         claims=claims,
-        n_trials=settings.n_trials,
-        seed=settings.seed,
+        n_trials=n_trials,
+        seed=seed,
         versions=versions(*experiment.packages),
         trials=trials.reset_index(drop=True),
-        is_full=settings.full,
+        is_full=full,
     )
 
 

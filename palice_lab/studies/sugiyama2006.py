@@ -1,7 +1,7 @@
 """Table 1 of Sugiyama (2006), JMLR 7:141-166: the population methods on the toy function."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from scipy import stats
 
 from .. import population
 from .._checks import Floats, as_count, as_vector
-from ..design import Design
 from ._problems import FunctionProblem
 from ._setups import toy
 from ._steps import stream
@@ -21,6 +20,7 @@ __all__ = ["PRINTED_MEANS", "table1"]
 _METHODS = ("ALICE", "FV_W", "FV_W (closed form)", "Two-stage", "CV_O", "Passive")
 _DELTAS = (0.0, 0.005, 0.05)
 _N_TRAIN, _N_FIRST = 100, 25
+_toy = lru_cache(toy)  # a run in parts asks for the same problems in each
 
 #: The paper's mean errors over 1,000 runs, with the model error δ² in them.
 PRINTED_MEANS = 1e-3 * pd.DataFrame(
@@ -63,18 +63,15 @@ def table1(
     """
     n_trials, seed = as_count(n_trials, "n_trials"), as_count(seed, "seed", minimum=0)
     first_trial = as_count(first_trial, "first_trial", minimum=0)
-    problems = {delta: toy(delta) for delta in as_vector(np.atleast_1d(deltas), "deltas").tolist()}
-    rows = [
-        row
-        for trial in range(first_trial, first_trial + n_trials)
-        for row in _trial(problems, seed, trial)
-    ]
+    problems = {delta: _toy(delta) for delta in as_vector(np.atleast_1d(deltas), "deltas").tolist()}
+    trials = range(first_trial, first_trial + n_trials)
+    rows = [row for trial in trials for row in _trial(problems, seed, trial)]
     return pd.DataFrame(rows, columns=["trial", "delta", "method", "error", "c"]).assign(seed=seed)
 
 
 def _trial(problems: dict[float, FunctionProblem], seed: int, trial: int) -> Iterator[tuple]:
-    p_test, basis, widths, best_by_j_fw = _setting()
-    model, rng = (p_test, basis), stream(seed, trial, 0)
+    model, widths, best_by_j_fw = _setting()
+    rng = stream(seed, trial, 0)
     designs = [
         population.alice(*model, _N_TRAIN, candidates=widths, rng=rng),
         population.fv_w(*model, _N_TRAIN, candidates=[best_by_j_fw], rng=rng),
@@ -97,22 +94,19 @@ def _trial(problems: dict[float, FunctionProblem], seed: int, trial: int) -> Ite
         for design in sorted([*designs, two_stage], key=lambda each: _METHODS.index(each.method)):
             fit = design.fit(_labels(problem, design.x, unit_noise))
             error = problem.truth.generalization_error(fit)
-            yield trial, delta, design.method, error, _width(design, widths)
+            width = widths.get(design.search.best, np.nan) if design.search else np.nan
+            yield trial, delta, design.method, error, width
 
 
 @cache
-def _setting() -> tuple[Any, Any, dict[Any, float], Any]:
-    problem = toy()
+def _setting() -> tuple[tuple[Any, Any], dict[Any, float], Any]:
+    """The test density with the basis, the c of each candidate, and the one that FV_W takes."""
+    model = _toy().density, _toy().basis
     widths = {stats.norm(0.2, 0.4 * tenths / 10): tenths / 10 for tenths in range(8, 26)}
     # J_FW does not depend on the draw, so every trial would make this same choice.
-    search = population.fv_w(problem.density, problem.basis, _N_TRAIN, candidates=widths).search
-    assert search is not None
-    return problem.density, problem.basis, widths, search.best
+    search: Any = population.fv_w(*model, _N_TRAIN, candidates=widths).search
+    return model, widths, search.best
 
 
 def _labels(problem: FunctionProblem, x: Floats, unit_noise: Floats) -> Floats:
     return np.asarray(problem.target(x)) + problem.noise * unit_noise[: len(x)]
-
-
-def _width(design: Design, widths: dict[Any, float]) -> float:
-    return widths.get(design.search.best, np.nan) if design.search else np.nan

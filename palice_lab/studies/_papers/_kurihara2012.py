@@ -1,6 +1,5 @@
 """The experiments of KS: Figures 2 and 5, Tables 1 and 2, and a check of our shortcut for π."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,7 +11,7 @@ from ..._display import progress_bar
 from .._averages import t_test
 from .._cells import as_grid
 from .._comparison import compare
-from .._experiment import Experiment, Findings, Settings, beside_paper, in_words, verdicts
+from .._experiment import Experiment, Findings, Settings, beats, beside_paper, verdicts
 from .._grid import MARK, Grid
 from .._samples import by_trial
 from .._setups import DELVE_LAMBDAS, delve, paper_methods, toy
@@ -69,26 +68,20 @@ def _figure5(settings: Settings) -> Findings:
     summary = pd.concat(
         compare(results, value=value, scale=1000).frame.assign(quantity=value)
         for value in _QUANTITIES
-    )
+    ).reset_index(drop=True)
+    b, v = results.assign(error=results.squared_bias), results.assign(error=results.variance)
     claims = {
-        "B: Passive is below P-CV_O": ("squared_bias", PASSIVE, [CV_O]),
-        "B: P-ALICE is below Passive": ("squared_bias", NEW, [PASSIVE]),
-        f"B: {OLD} is below Passive": ("squared_bias", OLD, [PASSIVE]),
-        f"B: as n grows, P-ALICE is below {OLD}": ("squared_bias", NEW, [OLD]),
-        "V: P-ALICE is below Passive": ("variance", NEW, [PASSIVE]),
-        f"V: {OLD} is below Passive": ("variance", OLD, [PASSIVE]),
-        "V: P-CV_O is the lowest": ("variance", CV_O, [NEW, OLD, PASSIVE]),
-        f"V: P-ALICE is below {OLD}": ("variance", NEW, [OLD]),
-        "G: P-ALICE is the lowest": ("error", NEW, [OLD, CV_O, PASSIVE]),
+        "B: Passive is below P-CV_O": beats(b, PASSIVE, CV_O),
+        "B: P-ALICE is below Passive": beats(b, NEW, PASSIVE),
+        f"B: {OLD} is below Passive": beats(b, OLD, PASSIVE),
+        f"B: as n grows, P-ALICE is below {OLD}": beats(b, NEW, OLD),
+        "V: P-ALICE is below Passive": beats(v, NEW, PASSIVE),
+        f"V: {OLD} is below Passive": beats(v, OLD, PASSIVE),
+        "V: P-CV_O is the lowest": beats(v, CV_O, NEW, OLD, PASSIVE),
+        f"V: P-ALICE is below {OLD}": beats(v, NEW, OLD),
+        "G: P-ALICE is the lowest": beats(results, NEW, OLD, CV_O, PASSIVE),
     }
-    return Findings(
-        summary.reset_index(drop=True),
-        {
-            claim: in_words(verdicts(results, lower, others, value=value))
-            for claim, (value, lower, others) in claims.items()
-        },
-        results[[*_ERRORS, "squared_bias", "variance"]],
-    )
+    return Findings(summary, claims, results[[*_ERRORS, "squared_bias", "variance"]])
 
 
 def _figure5_tables(summary: pd.DataFrame) -> list[Grid]:
@@ -106,9 +99,9 @@ def _table1(settings: Settings) -> Findings:
     summary = compare(results, scale=1000).frame.merge(printed)
     gaps, spreads = summary["mean"] / summary.paper_mean - 1, summary["std"] / summary.paper_std
     claims = {
-        f"P-ALICE beats {OLD}": in_words(verdicts(results, NEW, [OLD])),
-        "P-ALICE beats P-CV_O and Passive": in_words(verdicts(results, NEW, [CV_O, PASSIVE])),
-        "P-CV_O beats Passive": in_words(verdicts(results, CV_O, [PASSIVE])),
+        f"P-ALICE beats {OLD}": beats(results, NEW, OLD),
+        "P-ALICE beats P-CV_O and Passive": beats(results, NEW, CV_O, PASSIVE),
+        "P-CV_O beats Passive": beats(results, CV_O, PASSIVE),
         "The printed means": f"ours differ by {gaps.min():+.0%} to {gaps.max():+.0%}",
         "The printed spreads": f"ours are {spreads.min():.2f} to {spreads.max():.2f} times those",
     }
@@ -126,7 +119,7 @@ def _table2(settings: Settings) -> Findings:
     methods, parts = paper_methods(lambdas=DELVE_LAMBDAS), []
     tables = progress_bar(settings.progress, problems.items(), unit="table")
     for position, (name, problem) in enumerate(tables):
-        own_seed = replace(settings, seed=settings.seed * len(problems) + position)
+        own_seed = settings._replace(seed=settings.seed * len(problems) + position)
         part = own_seed.run(name, problem, methods, [500])
         parts.append(part.assign(table=name))
     trials = pd.concat(parts, ignore_index=True)
@@ -175,14 +168,12 @@ def _inclusion(settings: Settings) -> Findings:
     # The expectation over the noise: a difference between two designs then shows far sooner.
     results["expected"] = 1000 * (results.squared_bias + results.variance + results.model_error)
     summary = compare(results, value="expected").frame.drop(columns=["p_value", "marked"])
-    gaps, p_values = [], []
+    reach, rows = stats.t.ppf(0.975, settings.n_trials - 1), []
     for _, values, _ in by_trial(results, "expected", "n_train"):
-        gaps.append(100 * values.sub(values.exact, axis="index") / values.exact.mean())
-        p_values += [t_test(values[kind], values.exact) for kind in kinds]
-    reach = stats.t.ppf(0.975, settings.n_trials - 1)
-    summary["percent_above_exact"] = np.concatenate([gap.mean() for gap in gaps])
-    summary["margin"] = np.concatenate([reach * gap.sem() for gap in gaps])
-    summary["p_value"] = p_values
+        for kind in kinds:
+            gap = 100 * (values[kind] - values.exact) / values.exact.mean()
+            rows.append((gap.mean(), reach * gap.sem(), t_test(values[kind], values.exact)))
+    summary[["percent_above_exact", "margin", "p_value"]] = rows
     claims = {
         f"Ours: {kind} π does as well as exact π": "the mean errors differ by at most "
         f"{(part.percent_above_exact.abs() + part.margin).max():.2f}%, the 95% margin included"

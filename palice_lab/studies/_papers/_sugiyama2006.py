@@ -1,45 +1,34 @@
 """Table 1 of Sugiyama (2006), beside the printed means."""
 
+from functools import partial
+
 import pandas as pd
 from joblib import Parallel, delayed
 
 from ..._display import progress_bar
 from .. import sugiyama2006
 from .._comparison import compare
-from .._experiment import Experiment, Findings, Settings, beside_paper, in_words, verdicts
+from .._experiment import Experiment, Findings, Settings, beats, beside_paper
 from .._grid import MARK, Grid
-
-_TRIALS_PER_TASK = 25
 
 
 def _measure(settings: Settings) -> Findings:
-    n_trials, parts = settings.n_trials, []
-    tasks = (
-        delayed(sugiyama2006.table1)(
-            min(_TRIALS_PER_TASK, n_trials - first), seed=settings.seed, first_trial=first
-        )
-        for first in range(0, n_trials, _TRIALS_PER_TASK)
-    )
-    with progress_bar(settings.progress, unit="trial", total=n_trials) as bar:
-        for part in Parallel(settings.n_jobs, return_as="generator")(tasks):
-            parts.append(part)
-            bar.update(part.trial.nunique())
-    results = pd.concat(parts, ignore_index=True)
+    one_trial, n_trials = delayed(sugiyama2006.table1), settings.n_trials
+    tasks = (one_trial(1, seed=settings.seed, first_trial=trial) for trial in range(n_trials))
+    parts = Parallel(settings.n_jobs, return_as="generator")(tasks)
+    results = pd.concat(progress_bar(settings.progress, parts, unit="trial", total=n_trials))
 
     printed = (1000 * sugiyama2006.PRINTED_MEANS).stack().rename("paper_mean").reset_index()
     summary = compare(results, by="delta", scale=1000).frame.merge(printed)
     gaps = summary["mean"] / summary.paper_mean - 1
 
     right, wrong = results[results.delta == 0], results[results.delta > 0]
-
-    def beats(trials: pd.DataFrame, lower: str, *others: str) -> str:
-        return in_words(verdicts(trials, lower, others, by="delta"), "δ")
-
+    wins = partial(beats, by="delta")
     claims = {
-        "CV_O beats ALICE if the model is right": beats(right, "CV_O", "ALICE"),
-        "ALICE beats CV_O if it is wrong": beats(wrong, "ALICE", "CV_O"),
-        "ALICE beats both forms of FV_W": beats(results, "ALICE", "FV_W", "FV_W (closed form)"),
-        "ALICE beats Two-stage and Passive": beats(results, "ALICE", "Two-stage", "Passive"),
+        "CV_O beats ALICE if the model is right": wins(right, "CV_O", "ALICE"),
+        "ALICE beats CV_O if it is wrong": wins(wrong, "ALICE", "CV_O"),
+        "ALICE beats both forms of FV_W": wins(results, "ALICE", "FV_W", "FV_W (closed form)"),
+        "ALICE beats Two-stage and Passive": wins(results, "ALICE", "Two-stage", "Passive"),
         "The printed means": f"ours differ by {gaps.min():+.0%} to {gaps.max():+.0%}",
     }
     return Findings(summary, claims, results.drop(columns=["c", "seed"]))

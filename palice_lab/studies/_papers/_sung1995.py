@@ -1,7 +1,5 @@
 """The polynomial experiment of Sung and Niyogi (NIPS 7): EISD against random points."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 
@@ -9,7 +7,7 @@ from ... import eisd
 from ..._checks import Floats
 from ..._display import progress_bar
 from ...bases import Polynomial
-from .._experiment import Experiment, Findings, Settings, in_words, verdicts
+from .._experiment import Experiment, Findings, Settings, beats
 from .._grid import Grid
 from .._steps import stream
 
@@ -18,25 +16,10 @@ _CANDIDATES = np.linspace(-5, 5, 501)
 _BUDGETS = (10, 20, 30, 50)
 _GAP_BETWEEN_PLACES = 0.25
 
-
-class _Family(NamedTuple):
-    """Polynomials whose coefficient of x^i has the standard deviation decay^i."""
-
-    degree: int
-    decay: float
-
-    def belief(self, noise: float) -> eisd.LinearGaussian:
-        spread = self.decay ** np.arange(self.degree + 1)
-        basis = Polynomial(self.degree)
-        return eisd.LinearGaussian(_REGION, basis, prior_std=spread, noise_std=noise)
-
-    def draw(self, rng: np.random.Generator) -> np.polynomial.Polynomial:
-        return np.polynomial.Polynomial(rng.normal(0, self.decay ** np.arange(self.degree + 1)))
-
-
-_CASES = {  # the targets, and what the learner takes them to be
-    "right": (_Family(9, 0.9), _Family(9, 0.9)),
-    "wrong": (_Family(8, 0.8), _Family(7, 0.7)),
+# The standard deviation of each coefficient: in the targets, and as the learner takes it to be.
+_CASES = {
+    "right": (0.9 ** np.arange(10), 0.9 ** np.arange(10)),
+    "wrong": (0.8 ** np.arange(9), 0.7 ** np.arange(8)),
 }
 
 
@@ -49,12 +32,14 @@ def _active_points(prior: eisd.LinearGaussian) -> Floats:
 
 
 def _trials(prior_is: str, noise: float, settings: Settings) -> tuple[pd.DataFrame, Floats]:
-    targets, assumed = _CASES[prior_is]
-    prior = assumed.belief(noise)
+    true_std, prior_std = _CASES[prior_is]
+    basis = Polynomial(len(prior_std) - 1)
+    prior = eisd.LinearGaussian(_REGION, basis, prior_std=prior_std, noise_std=noise)
     active, rows = _active_points(prior), []
     for trial in progress_bar(settings.progress, range(settings.n_trials), unit="trial"):
         rng = stream(settings.seed, trial)
-        target, errors = targets.draw(rng), rng.normal(0, noise, len(active))
+        target = np.polynomial.Polynomial(rng.normal(0, true_std))
+        errors = rng.normal(0, noise, len(active))
         for method, x in (("EISD", active), ("Passive", rng.uniform(-5, 5, len(active)))):
             y = target(x) + errors
             for n in _BUDGETS:
@@ -75,11 +60,9 @@ def _measure(settings: Settings) -> Findings:
             part["share_won"] = (misfits.Passive > misfits.EISD).groupby("n_train").mean()
             parts.append(part.reset_index().assign(prior=prior_is, noise=noise))
             # Misfits span many orders of magnitude, which a t-test bears only in logarithms.
-            found = verdicts(results.assign(error=np.log(results.isd)), "EISD", ["Passive"])
-            claims[f"EISD beats random points: {prior_is} prior, σ = {noise}"] = (
-                f"{in_words(found)}; it wins {part.share_won.min():.0%} to "
-                f"{part.share_won.max():.0%} of the trials"
-            )
+            found = beats(results.assign(error=np.log(results.isd)), "EISD", "Passive")
+            wins = f"it wins {part.share_won.min():.0%} to {part.share_won.max():.0%} of the trials"
+            claims[f"EISD beats random points: {prior_is} prior, σ = {noise}"] = f"{found}; {wins}"
             if prior_is == "right":
                 places.append(f"at σ = {noise}, {_places(active)}")
     claims["The points gather at about ten places"] = "; ".join(places)
