@@ -4,12 +4,8 @@ import argparse
 import ast
 import re
 import shlex
-import warnings
 from pathlib import Path
-from types import TracebackType
 from typing import Any
-
-from .._display import print_safely
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "encoding": {"metavar": "NAME", "help": "such as cp1252 (default: utf-8)"},
@@ -25,6 +21,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "first_row": {"type": int, "metavar": "ROW", "help": "the first row of data"},
     "last_row": {"type": int, "metavar": "ROW", "help": "the last row of data"},
 }
+_ROLES = ("", "labels", "predict", "target")  # of a file. The main table has none
 _ROWS = ("header_row", "first_row", "last_row")
 _KEYWORDS = re.compile(r"`(?:read\(\.\.\., (?P<reading>[^`]*)\)|(?P<other>[a-z_]+=[^`]*))`")
 
@@ -43,24 +40,29 @@ def add_file_options(parser: argparse.ArgumentParser, *roles: str) -> None:
 
 
 class Files:
-    """Reads each file with its own options. Inside `with`, errors come to name flags."""
+    """Reads each file with its own options, and names its flags in messages.
 
-    def __init__(self, arguments: argparse.Namespace) -> None:
-        self._arguments = arguments
+    It takes the reading flags out of `flags`, which has those that the user gave.
+    """
+
+    def __init__(self, flags: dict[str, Any]) -> None:
+        self._options = {role: _take_options(flags, role) for role in _ROLES}
         self._roles: dict[str, str] = {}  # of the files opened so far, by path
+        self._has_labels = "labels" in flags
+        self._has_table = "table" in flags and flags["table"].is_file()
+        has_other = bool(flags.get("predict") or flags.get("target"))
+        self._are_several = has_other or (self._has_table and "folder" in flags)
 
     def read(self, path: Path, role: str = "", *, is_ours: bool = False, **known: Any) -> Any:
         """Open the main table, or the file that has this role. `known` options come last."""
         from ..tables import read
 
         self._roles[str(path)] = role
-        shared, own = self._options(""), self._options(role)
+        shared, own = self._options[""], self._options.get(role, {})
         if not role or not (is_ours or self._are_several):
             return read(path, **shared | own)
         # The shared flags may be meant for another file: this one takes those that suit it.
-        are_anothers = self._has_table or (
-            is_ours and (self._are_several or self._arguments.labels)
-        )
+        are_anothers = self._has_table or (is_ours and (self._are_several or self._has_labels))
         names = ["missing", *["sheet", *_ROWS] * (not are_anothers), *["sheet"] * (not is_ours)]
         options = known | {name: shared[name] for name in names if name in shared} | own
         try:
@@ -77,16 +79,8 @@ class Files:
 
     def sheet(self, path: Path, **known: Any) -> Any:
         """Open one of the plan's sheets. With --labels, --labels-decimal is not for these."""
-        role = "sheet" if self._arguments.labels else "labels"
+        role = "sheet" if self._has_labels else "labels"
         return self.read(path, role, is_ours=True, **known)
-
-    def labels(self) -> Any:
-        return self._arguments.labels and self.read(self._arguments.labels, "labels")
-
-    def show(self, result: object, *lines: str) -> None:
-        """Print a summary, the warnings that came up since `with`, and these lines."""
-        doubts = [f"warning: {each.message}" for each in self._warnings]
-        print_safely("\n".join([self.as_flags("\n".join([str(result), *doubts])), "", *lines]))
 
     def as_flags(self, text: str) -> str:
         """Where several files are read, a reading flag is that of the file that its line names."""
@@ -97,32 +91,10 @@ class Files:
             lines.append(as_flags(line, "" if role == "sheet" else role))
         return "\n".join(lines)
 
-    @property
-    def _has_table(self) -> bool:
-        table = getattr(self._arguments, "table", None)
-        return bool(table and table.is_file())
 
-    @property
-    def _are_several(self) -> bool:
-        has_other = any(getattr(self._arguments, role, None) for role in ("predict", "target"))
-        return has_other or (self._has_table and "folder" in self._arguments)
-
-    def __enter__(self) -> "Files":
-        self._catching = warnings.catch_warnings(record=True, action="always", category=UserWarning)
-        self._warnings = self._catching.__enter__()
-        return self
-
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        self._catching.__exit__(None, None, None)
-        if isinstance(error, ValueError):
-            raise ValueError(self.as_flags(str(error))) from None
-
-    def _options(self, role: str) -> dict[str, Any]:
-        prefix = f"{role}_" if role else ""
-        values = {name: getattr(self._arguments, prefix + name, None) for name in _OPTIONS}
-        return {name: value for name, value in values.items() if value is not None}
+def _take_options(flags: dict[str, Any], role: str) -> dict[str, Any]:
+    prefix = f"{role}_" if role else ""
+    return {name: flags.pop(prefix + name) for name in _OPTIONS if prefix + name in flags}
 
 
 def as_flags(text: str, role: str = "") -> str:

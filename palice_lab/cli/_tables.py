@@ -2,18 +2,20 @@
 
 import argparse
 import shlex
+import warnings
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from .._checks import as_count
+from .._display import print_safely
 from ..pool import METHODS
 from ._reading import Files, add_file_options
 
 # The options of `plan` that describe the table and the model, which a top-up inherits.
 _INHERITED = ("id", "features", "exclude", "categorical", "log", "measured", "degree", "gaussians")
-_OF_THE_SHEET = ("allow_missing", "accept_edits", "standard_errors")
-_OF_THE_GOAL = ("goal", "threshold", "about", "cost", "max_cost")
-_OF_A_BATCH = (*_OF_THE_GOAL, "method", "outcomes", "replicates", "drop_incomplete", "fill_gaps")
+_OF_THE_SHEET = {"allow_missing", "accept_edits", "standard_errors"}
 _COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COL"}
 
 
@@ -42,7 +44,7 @@ def register(commands: argparse._SubParsersAction) -> None:
     add("--gaussians", type=int, metavar="T", help="use T Gaussians in place of a polynomial")
     _add_sheet_options(plan.add_argument_group("top-up"))
     add_file_options(plan, "labels", "target")
-    plan.set_defaults(run=_plan)
+    plan.set_defaults(run=partial(_run, _plan))
 
     further = commands.add_parser(
         "next",
@@ -56,7 +58,7 @@ def register(commands: argparse._SubParsersAction) -> None:
     _add_batch_options(further)
     _add_sheet_options(further)
     add_file_options(further, "labels", "target")
-    further.set_defaults(run=_next)
+    further.set_defaults(run=partial(_run, _next))
 
     fit = commands.add_parser(
         "fit",
@@ -79,7 +81,7 @@ def register(commands: argparse._SubParsersAction) -> None:
     add("--trust-labels", action="store_true", help="count in full the labels that look like slips")
     add("--width", type=float, metavar="W", help="for a mean: the labels for an interval W wide")
     add_file_options(fit, "labels", "predict")
-    fit.set_defaults(run=_fit)
+    fit.set_defaults(run=partial(_run, _fit))
 
 
 def _add_batch_options(parser: argparse.ArgumentParser) -> None:
@@ -122,58 +124,62 @@ def _bound(text: str) -> float | None:
     return None if text.lower() == "none" else float(text)
 
 
-def _given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
-    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+def _run(command: Callable[..., tuple], arguments: argparse.Namespace) -> None:
+    """Call a command with the flags that were given, as keywords.
+
+    It returns a result and some last lines, and the warnings are printed between the two.
+    """
+    flags = {k: v for k, v in vars(arguments).items() if v is not None and v is not False}
+    del flags["run"]
+    files = Files(flags)
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+        try:
+            result, *lines = command(files, **flags)
+            doubts = [f"warning: {each.message}" for each in caught]
+            print_safely("\n".join([files.as_flags("\n".join([str(result), *doubts])), "", *lines]))
+        except ValueError as error:
+            raise ValueError(files.as_flags(str(error))) from None
 
 
-def _batch_options(arguments: argparse.Namespace, files: Files) -> dict[str, Any]:
-    options = _given(arguments, "budget", "target", *_OF_A_BATCH)
-    if arguments.target and Path(arguments.target).is_file():
-        options["target"] = files.read(Path(arguments.target), "target")
-    return options | {"rng": as_count(arguments.seed, "--seed", minimum=0)}
+def _batch_options(files: Files, seed: int, target: Any = None, **options: Any) -> dict[str, Any]:
+    if target and Path(target).is_file():
+        target = files.read(Path(target), "target")
+    return options | {"target": target, "rng": as_count(seed, "--seed", minimum=0)}
 
 
-def _plan(arguments: argparse.Namespace) -> None:
+def _plan(files: Files, table: Path, out: Path, labels: Any = None, **options: Any) -> tuple:
     from .. import tables
 
-    tables.Plan.check_folder(arguments.out)
-    inherited, of_the_sheet = _given(arguments, *_INHERITED), _given(arguments, *_OF_THE_SHEET)
-    with Files(arguments) as files:
-        options = _batch_options(arguments, files)
-        if arguments.table.is_dir():
-            earlier = tables.load(arguments.table, read=files.sheet)
-            if inherited:
-                flags = _and([f"--{name}" for name in inherited])
-                raise ValueError(f"A top-up keeps its plan's columns and model. Leave out {flags}.")
-            plan = tables.top_up(earlier, files.labels(), **options, **of_the_sheet)
-        elif arguments.labels or any(of_the_sheet.values()):
-            raise ValueError(
-                "--labels, --standard-errors, --allow-missing and --accept-edits are for a top-up: "
-                "pass the earlier plan's folder as TABLE. For labels in a column of the table, use "
-                "--measured."
-            )
-        else:
-            plan = tables.plan(files.read(arguments.table), **inherited, **options)
-        written = plan.save(arguments.out, wording=files.as_flags)
-        then = _what_next(plan, arguments.out, arguments.budget)
-        files.show(plan, f"Wrote {_and(written)}.", then)
-
-
-def _next(arguments: argparse.Namespace) -> None:
-    from .. import tables
-
-    with Files(arguments) as files:
-        plan = tables.next_batch(
-            arguments.folder,
-            table=arguments.table and files.read(arguments.table),
-            labels=files.labels(),
-            read=files.sheet,
-            wording=files.as_flags,
-            **_batch_options(arguments, files),
-            **_given(arguments, *_OF_THE_SHEET),
+    tables.Plan.check_folder(out)
+    options = _batch_options(files, **options)
+    if table.is_dir():
+        earlier = tables.load(table, read=files.sheet)
+        if inherited := [f"--{name}" for name in _INHERITED if name in options]:
+            flags = _and(inherited)
+            raise ValueError(f"A top-up keeps its plan's columns and model. Leave out {flags}.")
+        plan = tables.top_up(earlier, labels and files.read(labels, "labels"), **options)
+    elif labels or options.keys() & _OF_THE_SHEET:
+        raise ValueError(
+            "--labels, --standard-errors, --allow-missing and --accept-edits are for a top-up: "
+            "pass the earlier plan's folder as TABLE. For labels in a column of the table, use "
+            "--measured."
         )
-        done = f"Wrote {plan.sheets[-1]}." if arguments.budget else "Took in the table."
-        files.show(plan, done, _what_next(plan, arguments.folder, arguments.budget))
+    else:
+        plan = tables.plan(files.read(table), **options)
+    written = plan.save(out, wording=files.as_flags)
+    return plan, f"Wrote {_and(written)}.", _what_next(plan, out, options["budget"])
+
+
+def _next(files: Files, folder: Path, budget: int, **options: Any) -> tuple:
+    from .. import tables
+
+    for name, role in (("table", ""), ("labels", "labels")):
+        if name in options:
+            options[name] = files.read(options[name], role)
+    options = _batch_options(files, **options)
+    plan = tables.next_batch(folder, budget, read=files.sheet, wording=files.as_flags, **options)
+    done = f"Wrote {plan.sheets[-1]}." if budget else "Took in the table."
+    return plan, done, _what_next(plan, folder, budget)
 
 
 def _what_next(plan: Any, folder: Path, budget: int) -> str:
@@ -182,20 +188,18 @@ def _what_next(plan: Any, folder: Path, budget: int) -> str:
     return f"{first} run: palice-lab fit {shlex.quote(str(folder))}"
 
 
-def _fit(arguments: argparse.Namespace) -> None:
+def _fit(files: Files, folder: Path, labels: Any = None, **options: Any) -> tuple:
     from .. import tables
 
-    folder, new = arguments.folder, arguments.predict
-    options = _given(arguments, "outcomes", "bounds", "trust_labels", "width", *_OF_THE_SHEET)
-    with Files(arguments) as files:
-        fit = tables.fit(tables.load(folder, read=files.sheet), files.labels(), **options)
-        also = new and {f"predictions_{new.stem}.csv": fit.predict(files.read(new, "predict"))}
-        written = fit.save(folder, also=also, wording=files.as_flags)
-        curves = [
-            f"The error of {name!r} so far: {outcome.curve_in_words()}."
-            for name, outcome in fit.outcomes.items()
-        ]
-        files.show(fit, *curves, f"Wrote {_and(written)}.")
+    plan, new = tables.load(folder, read=files.sheet), options.pop("predict", None)
+    fit = tables.fit(plan, labels and files.read(labels, "labels"), **options)
+    also = new and {f"predictions_{new.stem}.csv": fit.predict(files.read(new, "predict"))}
+    written = fit.save(folder, also=also, wording=files.as_flags)
+    curves = [
+        f"The error of {name!r} so far: {outcome.curve_in_words()}."
+        for name, outcome in fit.outcomes.items()
+    ]
+    return fit, *curves, f"Wrote {_and(written)}."
 
 
 def _and(items: list[Any]) -> str:
