@@ -1,9 +1,9 @@
 """The candidates: the rows of a table, and which of its columns are features."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, groupby
+from itertools import compress, groupby, product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from ._cells import LABEL, key, listed, plural, text
 from ._column import Column
 from ._doubts import doubtful_categories, doubtful_numbers, guessed_thousands
 from ._kinds import category, column_of, unused
-from ._measurements import VALUE, Measurements, is_failed, read_labels
+from ._measurements import VALUE, Measurements, read_labels
 from ._progress import progress_bar
 from ._stray_rows import check_rows
 from ._table import Table
@@ -69,7 +69,7 @@ class Candidates:
     def read(self, table: Table) -> tuple[dict[str, Floats], list[str]]:
         """The features' values in another table, and what is doubtful about them."""
         names = {c.name: table.find(c.name, "The model needs it.") for c in self.features}
-        warnings = check_rows(table, list(names.values()))
+        warnings = check_rows(table, names.values())
         values = {column.name: column.read(table) for column in self.features}
         for column in self.features:
             if not column.has_gaps and len(lines := np.flatnonzero(np.isnan(values[column.name]))):
@@ -111,10 +111,9 @@ def candidates_of(
     others = [name for name in table.cells if name != id and name not in sources.values()]
     hidden = table.hidden_columns - asked - forced
     chosen = asked | forced if features is not None else set(others) - excluded - hidden - {marked}
-    table, ids = candidate_rows(table, list(sources.values()))
-    warnings = check_rows(table, [name for name in others if name in chosen])
-    ids = table.ids(id) if id else ids
-    labels = read_labels(table, list(sources.values()))
+    in_order = [name for name in others if name in chosen]
+    table, ids, warnings = candidate_rows(table, id, in_order, sources.values())
+    labels, failed = read_labels(table, sources.values())
 
     columns = []
     for name in progress_bar("checking columns", len(ids), others):
@@ -151,7 +150,7 @@ def candidates_of(
     return Found(
         Candidates(id, tuple(ids), kept, int((~keep).sum()), notes, tuple(warnings), source),
         Measurements.of_lines(list(sources), np.arange(len(ids)), labels),
-        np.flatnonzero(is_failed(table, list(sources.values()), labels)),
+        np.flatnonzero(failed[keep]),
         sources,
         None if marked is None else _marked_rows(table, marked),
     )
@@ -167,15 +166,18 @@ def _lost_labels(table: Table, labels: Floats, keep: np.ndarray, ids: list | Non
         )
 
 
-def candidate_rows(table: Table, label_columns: list[str | None]) -> tuple[Table, list[str]]:
-    """The rows that are not hidden, and their numbers, which are the IDs if there are no others."""
+def candidate_rows(
+    table: Table, id: str | None, features: Iterable[str], label_columns: Iterable[str | None]
+) -> tuple[Table, list[str], list[str]]:
+    """The rows that are not hidden, their IDs or else their numbers, and warnings of stray rows."""
     shown, positions = table.visible()
-    is_hidden = ~np.isin(table.rows, shown.rows)
-    for name in filter(None, label_columns if is_hidden.any() else []):
-        if lines := [i for i in np.flatnonzero(is_hidden).tolist() if table.cells[name][i] != ""]:
+    hidden = np.delete(np.arange(len(table.rows)), positions)
+    for name, line in product(filter(None, label_columns), hidden.tolist()):
+        if table.cells[name][line] != "":
             problem = "the row is hidden, and holds a label. Unhide it to use it, or delete it."
-            raise table.error(lines[0], name, problem)
-    return shown, list(map(str, (positions + 1).tolist()))
+            raise table.error(line, name, problem)
+    warnings = check_rows(shown, features)
+    return shown, shown.ids(id) if id else list(map(str, (positions + 1).tolist())), warnings
 
 
 def as_names(names: Sequence[str] | str | None) -> list[str]:

@@ -13,7 +13,7 @@ from ._doubts import doubtful_numbers
 from ._edits import checked
 from ._ids import rows_of
 from ._kinds import is_counter_name
-from ._measurements import ERROR, VALUE, Measurements, is_failed, read_labels
+from ._measurements import ERROR, VALUE, Measurements, read_labels
 from ._sheet import sheet_columns
 from ._table import Table
 from ._values import any_number, is_number
@@ -43,10 +43,10 @@ def read_sheet(
     """
     needs = f"A sheet needs the columns {listed([candidates.id_name, *outcomes])}."
     id_name, names = sheet.find(candidates.id_name, needs), list(map(sheet.get, outcomes))
-    labels = read_labels(sheet, names)
+    labels, failed = read_labels(sheet, names)
     if error_columns:
         labels[..., ERROR] = _standard_errors(sheet, error_columns, labels[..., ERROR])
-    has_label, failed = np.isfinite(labels[..., VALUE]).any(axis=1), is_failed(sheet, names, labels)
+    has_label = np.isfinite(labels[..., VALUE]).any(axis=1)
     rows = rows_of(candidates.ids, planned, sheet, id_name, has_label | failed)
     shown = sheet_columns(candidates, outcomes)
     to_check = np.where(np.isin(rows, unchecked), -1, rows)
@@ -147,7 +147,7 @@ def _standard_errors(sheet: Table, names: Sequence[str], typed: Floats) -> Float
             f"`standard_errors=` names {plural(len(names), 'column')}, but the sheet has "
             f"{plural(typed.shape[1], 'outcome')}. Name one for each, in their order."
         )
-    errors = read_labels(sheet, found := list(map(sheet.get, names)))[..., VALUE]
+    errors = read_labels(sheet, found := list(map(sheet.get, names)))[0][..., VALUE]
     for line, place in np.argwhere(errors < 0)[:1]:
         raise sheet.error(line, found[place], "a standard error cannot be negative. Correct it.")
     return np.where(np.isnan(errors), typed, errors)

@@ -1,7 +1,7 @@
 """Labels in long form: a row may be measured several times, and for several outcomes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -64,7 +64,7 @@ class Measurements:
 
     def under(self, outcomes: Sequence[str]) -> Floats:
         """The labels of these outcomes. One that was not measured here is all gaps."""
-        labels = as_labels(np.full((len(self.rows), len(outcomes)), np.nan))
+        labels = empty_labels(len(self.rows), len(outcomes))
         for place, name in enumerate(outcomes):
             if name in self.outcomes:
                 labels[:, place] = self.labels[:, self.outcomes.index(name)]
@@ -76,30 +76,27 @@ class Measurements:
         return every.where(np.isfinite(every.y))
 
 
-def as_labels(values: Floats) -> Floats:
-    """Plain numbers as labels: with no standard error, and no side."""
-    return np.stack([values, np.zeros_like(values), np.zeros_like(values)], axis=-1)
+def empty_labels(n_lines: int, n_outcomes: int) -> Floats:
+    """An array of labels that is all gaps: no value, no standard error, and no side."""
+    return np.full((n_lines, n_outcomes, 3), [np.nan, 0, 0])
 
 
-def read_labels(table: Table, names: Sequence[str | None]) -> Floats:
-    """The labels in these columns, shape (rows, columns, 3). None is a column of gaps."""
-    labels = as_labels(np.full((len(table.rows), len(names)), np.nan))
+def read_labels(table: Table, names: Collection[str | None]) -> tuple[Floats, np.ndarray]:
+    """The labels in these columns, shape (rows, columns, 3), and whether each line has failed.
+
+    None is a column of gaps. A line has failed if a column says so, and none has a label.
+    """
+    labels, is_marked = empty_labels(len(table.rows), len(names)), np.zeros(len(table.rows), bool)
     missing = (*table.options.get("missing", ()), *_FAILED)
     table = replace(table, options=table.options | {"missing": missing})
-    for place, name in enumerate(names):
-        if name and re.search(r"[<>≤≥±]|\+/?[-−]", letters_of(table.cells[name])):
+    for place, name in ((place, name) for place, name in enumerate(names) if name):
+        if re.search(r"[<>≤≥±]|\+/?[-−]", letters_of(table.cells[name])):
             labels[:, place] = _split_labels(table, name)
-        elif name:
+        else:
             labels[:, place, VALUE] = table.numbers(name, _REMEDY, are_labels=True)
-    return labels
-
-
-def is_failed(table: Table, names: Sequence[str | None], labels: Floats) -> np.ndarray:
-    """Which lines are marked as failed in one of these columns, and have no label in any."""
-    is_marked = np.zeros(len(table.rows), dtype=bool)
-    for words in map(table.texts, filter(None, names)):
+        words = table.texts(name)
         is_marked |= np.isin(words, [word for word in set(words) if key(word) in _FAILED])
-    return is_marked & np.isnan(labels[..., VALUE]).all(axis=1)
+    return labels, is_marked & np.isnan(labels[..., VALUE]).all(axis=1)
 
 
 def _split_labels(table: Table, name: str) -> Floats:

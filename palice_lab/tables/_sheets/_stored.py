@@ -10,25 +10,19 @@ from ._candidates import Candidates
 from ._column import Column
 from ._values import numbers
 
+_PLAIN = ("source", "n_incomplete", "notes", "warnings", "id_column", "ids")
+
 
 def candidates_as_json(candidates: Candidates) -> dict[str, Any]:
-    return {
-        "source": candidates.source,
-        "n_incomplete": candidates.n_incomplete,
-        "notes": candidates.notes,
-        "warnings": candidates.warnings,
-        "id_column": candidates.id_column,
-        "ids": list(candidates.ids),
-        "columns": list(map(_column_as_json, candidates.columns)),
-    }
+    fields = {name: getattr(candidates, name) for name in _PLAIN}
+    return fields | {"columns": list(map(_column_as_json, candidates.columns))}
 
 
 def _column_as_json(column: Column) -> dict[str, Any]:
-    fields = {name: getattr(column, name) for name in ("name", "kind", "note")}
-    fields["categories"] = list(column.categories)
+    fields = {name: getattr(column, name) for name in ("name", "kind", "note", "categories")}
     if column.decimal and column.cells and not column.has_gaps:  # quicker than writing the values
         return fields | {"decimal": column.decimal, "cells": "\n".join([*column.cells, ""])}
-    cells = {"cells": list(column.cells)} if column.cells else {}
+    cells = {"cells": column.cells} if column.cells else {}
     return fields | {"values": with_nulls(column.values)} | cells
 
 

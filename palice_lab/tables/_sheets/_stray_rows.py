@@ -6,7 +6,7 @@ the end of a table it is an error, since an option skips or keeps it. Elsewhere 
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import filterfalse, islice
 
 import numpy as np
@@ -30,7 +30,7 @@ _SUMMARY = re.compile(rf"(?i)(?:{_STATISTICS}){_END}|.*\b(?:{_TOTALS})\b.*")
 _LAST_ROWS, _ENOUGH = 12, 30  # how far from the end a footer may start, and columns to judge by
 
 
-def check_rows(table: Table, names: Sequence[str]) -> list[str]:
+def check_rows(table: Table, names: Iterable[str]) -> list[str]:
     """Refuse a second header or a footer, and warn of totals. The numbers in `names` count."""
     n_rows = len(table.rows)
     enough = min(_ENOUGH, max(3, 100_000 // n_rows))  # a long column is strong proof

@@ -12,8 +12,7 @@ from ._cells import key, listed, matcher, plural
 from ._column import Column
 from ._doubts import doubtful_numbers
 from ._edits import checked
-from ._measurements import Measurements, as_labels, is_failed, read_labels
-from ._stray_rows import check_rows
+from ._measurements import Measurements, empty_labels, read_labels
 from ._table import Table
 
 
@@ -41,11 +40,9 @@ def updated(
     if not drop and not fill:  # as in the first table
         drop, fill = bool(old.n_incomplete), any(column.has_gaps for column in old.columns)
     sources = {name: table.find(c) for name, c in label_columns.items() if table.get(c)}
-    table, ids = candidate_rows(table, list(sources.values()))
-    names = {c.name: table.find(c.name, "The model needs it.") for c in old.features}
-    warnings = check_rows(table, list(names.values()))
-    if old.id_column:
-        ids = table.ids(table.find(old.id_column, "Rows are matched by it."))
+    features = [table.find(column.name, "The model needs it.") for column in old.features]
+    id = old.id_column and table.find(old.id_column, "Rows are matched by it.")
+    table, ids, warnings = candidate_rows(table, id, features, sources.values())
     rows = _matches(ids, old.ids)
 
     shown = {column.name: _widened(column, table, fill) for column in old.columns}
@@ -73,9 +70,9 @@ def updated(
     new = f"{plural(len(added), 'new candidate')}{f' ({listed(added)})' * bool(added)}"
     notes.append(f"{table.source} has {new}, and corrects {plural(len(set(corrected)), 'row')}.")
     notes += _differences(old, table, rows, list(sources.values()))
-    typed, is_listed = read_labels(table, list(sources.values())), rows >= 0
+    (typed, failed), is_listed = read_labels(table, sources.values()), rows >= 0
     outcomes, size = list(dict.fromkeys([*sources, *known.outcomes])), len(old.ids) + len(added)
-    labels = as_labels(np.full((size, len(outcomes)), np.nan))
+    labels = empty_labels(size, len(outcomes))
     labels[known.rows] = known.under(outcomes)
     labels[rows[is_listed], : len(sources)] = typed[is_listed]
     every = tuple(dict.fromkeys([*old.warnings * (not corrected), *warnings]))
@@ -84,7 +81,7 @@ def updated(
         rows[is_listed],
         corrected,
         Measurements.of_lines(outcomes, np.arange(size), labels),
-        rows[is_listed & is_failed(table, list(sources.values()), typed)],
+        rows[is_listed & failed],
         [*table.notes, *notes],
     )
 

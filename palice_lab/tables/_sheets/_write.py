@@ -17,28 +17,25 @@ import pandas as pd
 from filelock import BaseFileLock, FileLock
 
 from ..._display import spreadsheet_text
-from ._cells import LABEL, text
+from ._cells import LABEL, Cell, text
 from ._values import is_number
 
 _LEDGER, _LOCK = ".written", ".lock"
 
 
-def escape(word: str) -> str:
-    """A negative number stays a number."""
-    escaped = spreadsheet_text(word)
-    return word if escaped == word or is_number(word) else escaped  # few cells need the slow test
+def escape(cell: Cell) -> str:
+    """A cell as we write it. NaN is empty, and a negative number gets no apostrophe."""
+    if not isinstance(cell, str):
+        return text(cell) if cell == cell else ""
+    escaped = spreadsheet_text(cell)
+    return cell if escaped == cell or is_number(cell) else escaped  # few cells need the slow test
 
 
 def as_csv(frame: pd.DataFrame) -> str:
     """CSV that a spreadsheet opens as it is meant: text stays text, and accents survive."""
+    rows = itertools.chain([frame.columns], frame.itertuples(index=False, name=None))
     buffer = io.StringIO()
-    writer = csv.writer(buffer, lineterminator="\n")
-    writer.writerow(map(escape, frame.columns))
-    for row in frame.itertuples(index=False, name=None):
-        writer.writerow(
-            escape(cell) if isinstance(cell, str) else text(cell) if cell == cell else ""
-            for cell in row
-        )
+    csv.writer(buffer, lineterminator="\n").writerows(map(escape, row) for row in rows)
     content = buffer.getvalue()
     return content if content.isascii() else f"\ufeff{content}"  # Excel needs the mark for UTF-8
 
