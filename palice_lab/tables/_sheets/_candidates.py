@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._checks import Floats, Indices
-from ._cells import LABEL, key, listed, plural, text
+from ._cells import LABEL, as_names, key, listed, plural
 from ._column import Column
 from ._doubts import doubtful_categories, doubtful_numbers, guessed_thousands
 from ._kinds import category, column_of, unused
@@ -178,12 +178,6 @@ def candidate_rows(
             raise table.error(line, name, problem)
     warnings = check_rows(shown, features)
     return shown, shown.ids(id) if id else list(map(str, (positions + 1).tolist())), warnings
-
-
-def as_names(names: Sequence[str] | str | None) -> list[str]:
-    if names is None:
-        return []
-    return [text(name) for name in ([names] if isinstance(names, str | int | float) else names)]
 
 
 def _label_columns(

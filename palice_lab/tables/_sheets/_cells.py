@@ -54,6 +54,12 @@ def text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else str(cell).removesuffix(".0")
 
 
+def as_names(names: Any) -> list[str]:
+    """From an option that takes a name or a number, a list of them, or None."""
+    several = [] if names is None else [names] if np.isscalar(names) else names
+    return [text(cell_of(name)) for name in several]
+
+
 def spelling(word: str) -> str:
     """What is left of a name or a category when its spacing and last period are ignored."""
     word = word.lstrip("'") if FORMULA.match(word) else word

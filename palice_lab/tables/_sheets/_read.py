@@ -1,7 +1,6 @@
 """The one place that reads input: from a file or a DataFrame to a `Table`."""
 
 import csv
-import numbers
 import os
 import re
 from collections import Counter
@@ -14,7 +13,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from ..._checks import as_count
-from ._cells import Cell, cell_of, text
+from ._cells import Cell, as_names, cell_of
 from ._progress import progress_bar
 from ._rows import FIRST_ROWS, below_header, check_size, named
 from ._table import Table
@@ -65,8 +64,7 @@ def read(
     for name, row in rows.items():
         if row is not None:
             lowest = as_count(row, f"`{name}=`", minimum=lowest) + (name == "header_row")
-    codes = [missing] if isinstance(missing, str | numbers.Real) else missing
-    words = tuple(word for code in codes if (word := text(cell_of(code))))  # type: ignore[union-attr]
+    words = tuple(filter(None, as_names(missing)))
     given = {"encoding": encoding, "decimal": decimal, "sheet": sheet, **rows, "missing": words}
     options = {name: value for name, value in given.items() if value and value != "utf-8"}
     if isinstance(path, Table):
