@@ -106,6 +106,15 @@ def test_corrections_that_cannot_be_used():
         joined(pd.concat([edited("light", 5), sheet()[1:2]]), accept_edits=True)
 
 
+@pytest.mark.parametrize("last", [1, None])
+def test_a_correction_may_not_make_a_feature_constant(last):
+    table = tables.read(TABLE[["pot"]][:4].assign(dose=[1, 10, 1, last]))
+    candidates = candidates_of(table, id="pot", fill_gaps=True).candidates
+    filled = tables.read(pd.DataFrame({"pot": ["p1"], "dose": 1, "label": 3}))
+    with pytest.raises(ValueError, match="row 1, column 'dose': with this correction it never"):
+        read_sheet(candidates, [1], filled, ["label"], accept_edits=True)
+
+
 def test_a_whole_column_can_be_corrected():
     filled = joined(sheet(light=sheet().light + 3), accept_edits=True)
     np.testing.assert_allclose(filled.candidates.features[0].values[ROWS], TABLE.light[ROWS] + 3)

@@ -134,6 +134,6 @@ def _corrected(column: Column, sheet: Table, name: str, edited: Indices, rows: I
     if len(odd := again[~_agree(corrected, sheet, name, again, rows[again])]):
         problem = "the replicates of this ID differ in it. Give them all the same value."
         raise sheet.error(int(odd[0]), name, problem)
-    if np.ptp(corrected.values) == 0:
+    if np.nanmin(corrected.values) == np.nanmax(corrected.values):
         raise sheet.error(edited[0], name, "with this correction it never varies. Plan again.")
     return corrected
