@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import pandas as pd
@@ -12,15 +14,23 @@ from palice_lab.cli import main
 TABLE = pd.DataFrame({"x": [0.5 + i for i in range(12)], "site": ["Köln", "Ulm"] * 6})
 
 
+@pytest.fixture(scope="module")
+def planned(tmp_path_factory):
+    """A folder with the table, and its plan in p."""
+    with chdir(folder := tmp_path_factory.mktemp("planned")):
+        TABLE.to_csv("table.csv", index=False)
+        assert main(shlex.split("plan table.csv --budget 6 --method eisd --out p")) == 0
+    return folder
+
+
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(planned, tmp_path, monkeypatch, capsys):
     def run(command, status=0):
         assert main(shlex.split(command)) == status
         return "".join(capsys.readouterr())
 
     monkeypatch.chdir(tmp_path)
-    TABLE.to_csv("table.csv", index=False)
-    run("plan table.csv --budget 6 --method eisd --out p")
+    shutil.copytree(planned, tmp_path, dirs_exist_ok=True)
     return run
 
 

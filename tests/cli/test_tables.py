@@ -1,5 +1,7 @@
 """`palice-lab plan` and `palice-lab fit`, from a table to predictions."""
 
+import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +11,23 @@ import pytest
 from palice_lab.cli import main
 from palice_lab.tables._sheets import _progress
 
+X = np.random.default_rng(0).normal(size=(60, 2))
+TABLE = pd.DataFrame({"name": [f"{i:03}" for i in range(60)], "a": X[:, 0], "b": X[:, 1]})
+
 
 @pytest.fixture(autouse=True)
 def table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    x = np.random.default_rng(0).normal(size=(60, 2))
-    table = pd.DataFrame({"name": [f"{i:03}" for i in range(60)], "a": x[:, 0], "b": x[:, 1]})
-    table.to_csv("table.csv", index=False)
-    return table
+    TABLE.to_csv("table.csv", index=False)
+    return TABLE
+
+
+@pytest.fixture(scope="module")
+def saved_plan(tmp_path_factory):
+    with chdir(folder := tmp_path_factory.mktemp("saved")):
+        TABLE.to_csv("table.csv", index=False)
+        assert run("plan table.csv --budget 10 --out one --method eisd") == 0
+    return folder / "one"
 
 
 def run(command):
@@ -95,9 +106,8 @@ def test_the_seed_decides_the_rows():
         ("fit new", "no new/plan.json"),
     ],
 )
-def test_bad_input_is_one_line_and_writes_nothing(capsys, command, cause):
-    run("plan table.csv --budget 10 --out one --method eisd")
-    capsys.readouterr()
+def test_bad_input_is_one_line_and_writes_nothing(saved_plan, capsys, command, cause):
+    shutil.copytree(saved_plan, "one")
     before = sorted(Path().rglob("*"))
     assert run(command) == 1
     (line,) = capsys.readouterr().err.replace("\\", "/").splitlines()
@@ -105,8 +115,8 @@ def test_bad_input_is_one_line_and_writes_nothing(capsys, command, cause):
     assert sorted(Path().rglob("*")) == before
 
 
-def test_labels_typed_into_the_predictions_are_kept():
-    run("plan table.csv --budget 10 --out one --method eisd")
+def test_labels_typed_into_the_predictions_are_kept(saved_plan):
+    shutil.copytree(saved_plan, "one")
     fill("one")
     content = Path("one/to_label.csv").rename("one/predictions.csv").read_text()
     assert run("fit one --labels one/predictions.csv") == 0
