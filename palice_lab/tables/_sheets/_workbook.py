@@ -31,9 +31,9 @@ def read_workbook(path: Path, sheet: str | None, table: Table) -> Table:
                     which = f"sheet {page.title!r}; `read(..., sheet=...)` picks another"
                     note = f"{path} has {len(names)} worksheets. We read {which}."
                     table = replace(table, source=f"{path} ({which})", notes=(note,))
-                is_hidden, hidden_places, merged = _layout(page)
+                is_hidden, hidden_places, continued = _layout(page)
                 table = replace(table, hidden_rows=[at for at in is_hidden if is_hidden[at]])
-                rows = progress_bar("reading", len(is_hidden), _rows(page, merged))
+                rows = progress_bar("reading", len(is_hidden), _rows(page, continued))
                 return below_header(table, rows, hidden_places)
         except (ValueError, PermissionError):
             raise
@@ -44,14 +44,14 @@ def read_workbook(path: Path, sheet: str | None, table: Table) -> Table:
             ) from None
 
 
-def _layout(page: Any) -> tuple[dict[int, bool], set[int], list[tuple[int, int, int, int]]]:
-    """Whether each row is hidden, the places of hidden columns, and the bounds of merged cells.
+def _layout(page: Any) -> tuple[dict[int, bool], set[int], dict[int, list[int]]]:
+    """Whether each row is hidden, the places of hidden columns, and where merged cells go on.
 
     openpyxl tells these only of a workbook that it holds in memory, at 500 bytes a cell.
     """
     from openpyxl.utils import range_boundaries
 
-    rows, places, merged = dict[int, bool](), set[int](), []
+    rows, places, continued = dict[int, bool](), set[int](), defaultdict(list)
     with page._get_source() as source:
         for _, element in iterparse(source):
             tag, is_hidden = element.tag.rpartition("}")[2], element.get("hidden") in ("1", "true")
@@ -60,17 +60,18 @@ def _layout(page: Any) -> tuple[dict[int, bool], set[int], list[tuple[int, int, 
             elif tag == "col" and is_hidden:
                 places.update(range(int(element.attrib["min"]) - 1, int(element.attrib["max"])))
             elif tag == "mergeCell":
-                merged.append(range_boundaries(element.attrib["ref"]))
+                left, top, _, bottom = range_boundaries(element.attrib["ref"])
+                for at in range(top + 1, bottom + 1):
+                    continued[at].append(left - 1)
             element.clear()
-    return rows, places, merged
+    return rows, places, continued
 
 
-def _rows(page: Any, merged: list[tuple[int, int, int, int]]) -> Iterator[list[Cell]]:
-    """A merged cell stands in each of its rows, though the file holds it only in the first."""
-    continued = defaultdict(list)  # by row, the places that repeat the cell above
-    for left, top, _, bottom in merged:
-        for at in range(top + 1, bottom + 1):
-            continued[at].append(left - 1)
+def _rows(page: Any, continued: dict[int, list[int]]) -> Iterator[list[Cell]]:
+    """A merged cell stands in each of its rows, though the file holds it only in the first.
+
+    `continued` has, for each row, the places that repeat the cell above.
+    """
     above: dict[int, Cell] = {}
     for at, cells in enumerate(page.iter_rows(), start=1):
         above = dict(enumerate(map(_shown, cells))) | {i: above.get(i, "") for i in continued[at]}
