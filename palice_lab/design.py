@@ -240,15 +240,25 @@ class Design(Shown):
         return rows
 
 
-def design_of(pool: Pool, method: str, indices: Indices, **fields: Any) -> Design:
+def design_of(
+    pool: Pool,
+    method: str,
+    indices: Indices,
+    *,
+    weights: Floats | None = None,
+    learner: Learner | None = None,
+    **fields: Any,
+) -> Design:
     """The last step of every pool method. Unweighted least squares, unless told otherwise."""
-    if fields.get("weights") is None:
-        fields["weights"] = np.ones(len(indices))
-    if fields.get("learner") is None:
-        fields["learner"] = LeastSquares(pool.whitened)
-    x = pool.x[indices, 0] if pool._is_flat else pool.x[indices]
-    origin = Origin(pool._row_names, pool._empty_frame, pool.x.mean(axis=0), len(pool.x))
-    return Design(method=method, x=x, indices=indices, _origin=origin, **fields)
+    return Design(
+        method=method,
+        x=pool.x[indices, 0] if pool._is_flat else pool.x[indices],
+        weights=np.ones(len(indices)) if weights is None else weights,
+        learner=LeastSquares(pool.whitened) if learner is None else learner,
+        indices=indices,
+        _origin=Origin(pool._row_names, pool._empty_frame, pool.x.mean(axis=0), len(pool.x)),
+        **fields,
+    )
 
 
 def _label(candidate: Any) -> str:

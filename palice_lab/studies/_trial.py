@@ -17,8 +17,9 @@ from threadpoolctl import ThreadpoolController
 from .._checks import seeded_globally
 from ..design import Design
 from ..pool import KernelLearner
+from ._picking import Picker
 from ._problems import Problem, Trial
-from ._rounds import Method, Picker, Rounds
+from ._rounds import Method, Rounds
 from ._steps import Step, Stream, stream
 from .metrics import Fitted, Metric
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from . import _sheets
-from ._record import Batch, Record, distinct
+from ._batches import Batch, distinct
+from ._record import Record
 from ._sheets import Source, Table, as_names, listed, plural
 
 

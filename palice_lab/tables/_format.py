@@ -10,23 +10,19 @@ import numpy as np
 
 from .._checks import as_count, as_numbers, as_positive, as_rows, as_weights
 from . import _sheets
+from ._batches import Batch
 from ._encoding import Encoding
 from ._goals import goal_named
+from ._migration import migrated
 from ._options import with_goal
-from ._record import Batch, Prices, Record, Target
-from ._sheets import LABEL, Measurements, require, stored_texts, with_nulls
+from ._record import Prices, Record, Target
+from ._sheets import Measurements, require, stored_texts, with_nulls
 
 FORMAT, VERSION = "palice-lab plan", 4
 _PLAIN = ["method", "goal", "threshold", "about", "outcomes", "label_columns", "error_columns"]
 _PLAIN += ["n_pending", "n_sheets"]
 _VARIANCES = ("variance", "random_variance")
 _READING = {"encoding", "decimal", "sheet", "missing", "header_row", "first_row", "last_row"}
-# What older versions lack.
-_SINCE_VERSION_4 = dict.fromkeys(["threshold", "about", "prices"])
-_OPTIONAL: dict[str, Any] = {"goal": "predict", "log": [], "target": None, "batch_notes": []}
-_OPTIONAL |= {"label_columns": {}, "error_columns": [], "n_pending": 0, "n_sheets": 1}
-_BATCH: dict[str, Any] = {"rows": [], "sheet": None, "reading": {}, "corrected": [], "failed": []}
-_BATCH |= {"warnings": [], "copy": {"outcomes": [], "rows": [], "labels": []}}
 
 
 def dumps(plan: Record, folder: Path) -> str:
@@ -72,8 +68,7 @@ def read(path: Path) -> Record:
         data = json.loads(path.read_bytes())
         require(data["format"] == FORMAT, "it is not a plan")
         if (version := as_count(data["version"], "version")) <= VERSION:
-            data = _from_version_2(data) if version < 3 else data
-            return _record(data | _SINCE_VERSION_4 if version < 4 else data, path.parent)
+            return _record(migrated(data, version), path.parent)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).split(". ")[0]
         raise ValueError(f"{path} is damaged: {cause}. Restore it as it was written.") from None
@@ -158,30 +153,3 @@ def _target(stored: dict[str, Any], encoding: Encoding) -> Target:
     (source,), x = stored_texts([stored["source"]], "source"), encoding.inputs(values)
     require(len(x), "target is empty")
     return Target(source, values, x, stored_texts(stored["warnings"], "warnings"))
-
-
-def _from_version_2(data: dict[str, Any]) -> dict[str, Any]:
-    """Its earlier labels become a batch that has only its copy, and its sheet the last batch.
-
-    Version 1 is 2 without its additions.
-    """
-    rows, labels, failed = data["rows"], data["labels"], data["unavailable"]
-    plain = {"outcomes": [LABEL], "rows": rows[: len(labels)], "values": [[y] for y in labels]}
-    earlier = data.get("measurements", plain)
-    known = list(dict.fromkeys(earlier["rows"]))
-    is_plain = plain == earlier or not labels
-    require(is_plain and rows[: len(known)] == known != rows, "the earlier labels do not fit rows")
-    copy = earlier | {"labels": [[[y, 0, 0] for y in line] for line in earlier["values"]]}
-    warnings = data.get("batch_warnings", [])
-    old = {"rows": known + failed, "failed": failed, "warnings": warnings, "copy": copy}
-    new = {"rows": rows[len(known) :], "sheet": "to_label.csv"}
-    data = _OPTIONAL | data
-    n_known = (
-        as_count(data["n_known"], "n_known", minimum=0) if data["goal"] == "mean" else len(rows)
-    )
-    return data | {
-        "outcomes": earlier["outcomes"],
-        "batches": [_BATCH | each for each in [{}, *[old] * bool(known or failed), new]],
-        "drawn": rows[n_known:],
-        "weighted": rows,
-    }

@@ -14,10 +14,11 @@ from .._display import Shown
 from .._linalg import fixed_sample
 from ..model import Forecast
 from . import _limits, _suspects, _words
+from ._batches import distinct
 from ._families import InBasis, Kernel, family_of
 from ._goals import Answer, Predict, goal_of
 from ._intervals import N_FOLDS, Model
-from ._record import Record, distinct
+from ._record import Record
 from ._sheets import LABEL, Labels, listed
 from ._words import rounded
 

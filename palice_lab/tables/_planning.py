@@ -11,13 +11,14 @@ import pandas as pd
 
 from .._checks import Seed, as_count
 from . import _limits, _sheets
+from ._batches import Batch, distinct, no_rows
 from ._collect import collect, with_corrections
 from ._encoding import Encoding
 from ._families import family_of
 from ._goals import goal_named, goal_of
 from ._options import marks_column, with_goal, with_prices, with_target
 from ._plan import Plan, load, plan_of, save, saved_plan
-from ._record import Batch, Record, distinct, no_rows
+from ._record import Record
 from ._sheets import Measurements, Source, Table, as_names, as_table, key, lock, read
 
 _CURVE = (0.5, 0.75, 1, 1.5, 2)  # the default budgets of a gain curve, over the plan's

@@ -9,7 +9,8 @@ import numpy as np
 
 from ... import Design, Polynomial, estimate
 from ..._checks import Floats, Indices
-from .._record import SPREAD, Record, distinct
+from .._batches import distinct
+from .._record import SPREAD, Record
 from .._sheets import Labels
 from .._words import rounded
 from ._predict import Answer, Predict

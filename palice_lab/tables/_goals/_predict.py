@@ -9,7 +9,8 @@ import numpy as np
 
 from ... import estimate, pool
 from ..._checks import Floats, Indices, Seed
-from .._record import KERNEL, ROBUST, Record, no_rows
+from .._batches import no_rows
+from .._record import KERNEL, ROBUST, Record
 from .._sheets import Labels, listed, progress_bar
 
 Steering: TypeAlias = list[pool.KernelModel]

@@ -1,0 +1,40 @@
+"""An older plan, as the fields of the present version. Version 1 is 2 without its additions."""
+
+from typing import Any
+
+from .._checks import as_count
+from ._sheets import LABEL, require
+
+_OPTIONAL: dict[str, Any] = {"goal": "predict", "log": [], "target": None, "batch_notes": []}
+_OPTIONAL |= {"label_columns": {}, "error_columns": [], "n_pending": 0, "n_sheets": 1}
+_BATCH: dict[str, Any] = {"rows": [], "sheet": None, "reading": {}, "corrected": [], "failed": []}
+_BATCH |= {"warnings": [], "copy": {"outcomes": [], "rows": [], "labels": []}}
+
+
+def migrated(data: dict[str, Any], version: int) -> dict[str, Any]:
+    data = _from_version_2(data) if version < 3 else data
+    return data | dict.fromkeys(["threshold", "about", "prices"]) if version < 4 else data
+
+
+def _from_version_2(data: dict[str, Any]) -> dict[str, Any]:
+    """Its earlier labels become a batch that has only its copy, and its sheet the last batch."""
+    rows, labels, failed = data["rows"], data["labels"], data["unavailable"]
+    plain = {"outcomes": [LABEL], "rows": rows[: len(labels)], "values": [[y] for y in labels]}
+    earlier = data.get("measurements", plain)
+    known = list(dict.fromkeys(earlier["rows"]))
+    is_plain = plain == earlier or not labels
+    require(is_plain and rows[: len(known)] == known != rows, "the earlier labels do not fit rows")
+    copy = earlier | {"labels": [[[y, 0, 0] for y in line] for line in earlier["values"]]}
+    warnings = data.get("batch_warnings", [])
+    old = {"rows": known + failed, "failed": failed, "warnings": warnings, "copy": copy}
+    new = {"rows": rows[len(known) :], "sheet": "to_label.csv"}
+    data = _OPTIONAL | data
+    n_known = (
+        as_count(data["n_known"], "n_known", minimum=0) if data["goal"] == "mean" else len(rows)
+    )
+    return data | {
+        "outcomes": earlier["outcomes"],
+        "batches": [_BATCH | each for each in [{}, *[old] * bool(known or failed), new]],
+        "drawn": rows[n_known:],
+        "weighted": rows,
+    }
