@@ -20,6 +20,7 @@ from ._linalg import row_blocks
 
 __all__ = ["Basis", "GaussianBasis", "Polynomial", "design_matrix"]
 
+#: Any function from n inputs to the values of t basis functions there, of shape (n, t).
 Basis: TypeAlias = Callable[[Floats], ArrayLike]
 
 _PROBED_COLUMNS = 8

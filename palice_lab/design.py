@@ -25,7 +25,8 @@ class Learner(Protocol):
     of rows by itself has `uses_weights = False`.
     """
 
-    def fit(self, x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> Any: ...
+    def fit(self, x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> Any:
+        """The model of the labels y at the inputs x."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -32,6 +32,7 @@ from .learners import JointPosterior
 
 __all__ = ["Goal", "Highest", "JointPosterior", "Lowest", "Threshold", "expected_excess"]
 
+#: Any function from a `JointPosterior` to what measuring each of its rows is worth.
 Goal: TypeAlias = Callable[[JointPosterior], Floats]
 _BEST_SHARE, _MOST_BEST = 0.05, 20
 

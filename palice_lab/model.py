@@ -14,7 +14,8 @@ __all__ = ["Forecast", "LinearModel", "Model"]
 class Model(Protocol):
     """What a learner returns: anything with `predict(x)`, which gives one value for each point."""
 
-    def predict(self, x: ArrayLike) -> Floats: ...
+    def predict(self, x: ArrayLike) -> Floats:
+        """One value for each point."""
 
 
 class Forecast(NamedTuple):

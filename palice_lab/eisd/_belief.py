@@ -29,10 +29,12 @@ class NextOutput:
 
     @property
     def mean(self) -> float:
+        """The label to expect."""
         return float(self.probabilities @ self.values)
 
     @property
     def std(self) -> float:
+        """The standard deviation of the label, with its noise."""
         return float(np.sqrt(self.probabilities @ (self.values - self.mean) ** 2 + self.spread**2))
 
     def pdf(self, y: ArrayLike) -> Floats:

@@ -17,6 +17,9 @@ from ._resampling import cv_o, fv_w, palice, passive
 from ._robust import robust_eisd
 from ._traits import Traits
 
+#: The `Traits` of each method, by the name of its function.
+#:
+#: :meta hide-value:
 METHODS: Mapping[str, Traits] = MappingProxyType(
     {
         method.__name__: Traits.of(method)

@@ -69,6 +69,7 @@ class LeverageDensity(Density):
         return self.natural(self.draw(as_count(size, "size"), np.random.default_rng(random_state)))
 
     def log_density(self, x: Floats) -> Floats:
+        """The logarithm of the density at each point."""
         with np.errstate(invalid="ignore"):
             return self._test.log_density(x) + self._log_tilt(x) - np.log(self._mean_tilt)
 

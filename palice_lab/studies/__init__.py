@@ -1,4 +1,9 @@
-"""Problems and data, repeated trials, comparison tables, and the papers' experiments."""
+"""Problems and data, repeated trials, comparison tables, and the papers' experiments.
+
+.. py:data:: DELVE_LAMBDAS
+
+   The values of λ that KS try on the DELVE tables: 0, 0.1, ..., 2 (Eq. 16).
+"""
 
 from . import datasets, metrics
 from ._comparison import Comparison, compare

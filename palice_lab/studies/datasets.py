@@ -19,8 +19,11 @@ __all__ = [
     "real_table",
 ]
 
+#: The 24 tables of KS Table 2.
 DELVE_NAMES = tuple(_delve.HASHES)
+#: The names for `real_table` on which this project's methods were developed.
 TUNING_TABLES = tuple(_real_tables.TUNING)
+#: The other names for `real_table`. Methods are checked on them, and never tuned.
 HELD_OUT_TABLES = tuple(_real_tables.HELD_OUT)
 
 
