@@ -24,7 +24,7 @@ PATH = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
 
 
 @pytest.fixture(scope="module")
-def course(tmp_path_factory):
+def course(nbgrader, tmp_path_factory):
     course = tmp_path_factory.mktemp("course")
     with zipfile.ZipFile(Path(__file__).parents[1] / "release/course_e96d66d.zip") as archive:
         archive.extractall(course)
@@ -35,9 +35,8 @@ def course(tmp_path_factory):
     notebook.cells.append(nbformat.v4.new_markdown_cell(ANSWER + TABLE))
     (course / "submitted/ada/a1_eisd").mkdir(parents=True)
     nbformat.write(notebook, course / "submitted/ada/a1_eisd/a1_eisd.ipynb")
-    for command in (["autograde", "--no-execute"], ["generate_feedback"]):
-        arguments = [sys.executable, "-m", "nbgrader", *command, "a1_eisd"]
-        subprocess.run(arguments, cwd=course, env=os.environ | {"PATH": PATH}, check=True)
+    nbgrader(course, "autograde", "--no-execute", "a1_eisd")
+    nbgrader(course, "generate_feedback", "a1_eisd")
     return course
 
 

@@ -1,6 +1,6 @@
 """Real JupyterLab, as `palice-lab start` opens it: run a lesson, move its sliders, look at it.
 
-By default this does the first lesson that has a slider. To do all lessons, name a folder:
+By default this does lesson 1, which runs quickly. To do all lessons, name a folder:
 
     PALICE_LAB_SCREENSHOTS=shots pytest tests/browser/test_lab.py
 
@@ -27,8 +27,7 @@ from playwright.sync_api import expect
 from palice_lab._course._lessons import lesson_notebooks
 
 SCREENSHOTS = os.environ.get("PALICE_LAB_SCREENSHOTS")
-WITH_SLIDERS = [path for path in lesson_notebooks() if "explore(" in path.read_text("utf-8")]
-LESSONS = lesson_notebooks() if SCREENSHOTS else WITH_SLIDERS[:1]
+LESSONS = lesson_notebooks() if SCREENSHOTS else lesson_notebooks()[1:2]
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},  # draw the cells out of sight too

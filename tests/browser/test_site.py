@@ -9,6 +9,8 @@ import os
 import re
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from threading import Thread
 from urllib.parse import unquote, urlsplit
@@ -17,6 +19,7 @@ import jupytext
 import pytest
 from playwright.sync_api import expect
 
+from palice_lab._course._book._reference import _MODULES
 from palice_lab._course._lessons import lesson_notebooks
 from palice_lab.cli import main
 
@@ -97,6 +100,14 @@ def test_every_page_is_there_and_no_link_is_broken(site):
                 link,
             )
     assert sum(path.stat().st_size for path in site.rglob("*")) < 100e6
+
+
+def test_the_reference_describes_every_public_name(site):
+    for name in _MODULES:
+        if name != "palice_lab.activeml" or find_spec("skactiveml"):
+            page = site / f"reference/{name.removeprefix('palice_lab.')}.html"
+            described = re.findall(r'<dt [^>]*id="([^"]+)"', page.read_text("utf-8")) + _MODULES
+            assert {f"{name}.{each}" for each in import_module(name).__all__} <= set(described)
 
 
 def test_a_slider_follows_the_mouse_and_the_keyboard(page, site, requests):

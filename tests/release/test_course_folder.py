@@ -7,11 +7,7 @@ commit's whole folder. Never write them again.
 
 import csv
 import json
-import os
 import shutil
-import subprocess
-import sys
-import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -48,20 +44,6 @@ def course(tmp_path):
     return unpack(tmp_path)
 
 
-def nbgrader(course, *arguments):
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    result = subprocess.run(
-        [sys.executable, "-m", "nbgrader", *arguments],
-        cwd=course,
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        text=True,
-        timeout=600,
-    )
-    assert result.returncode == 0, result.stderr
-    return result.stderr
-
-
 def solved(course):
     """The released notebook of the first assignment with the model answers, and its named cells."""
     master, notebook = (
@@ -81,27 +63,27 @@ def hand_in(course, student, notebook, name="a1_eisd/a1_eisd.ipynb"):
 
 
 def scores(course):
-    nbgrader(course, "export")
     with (course / "grades.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["assignment"] == "a1_eisd"]
     return {row["student_id"]: float(row["score"]) for row in rows}
 
 
 @pytest.mark.parametrize(("commit", "total"), [("e96d66d", 30.0), ("e0c27fd", 40.0)])
-def test_the_untouched_folder_generates_grades_and_gives_feedback(tmp_path, commit, total):
+def test_an_untouched_folder_generates_grades_and_gives_feedback(nbgrader, tmp_path, commit, total):
     course = unpack(tmp_path, commit)
     hand_in(course, "ada", solved(course)[0])
     shutil.rmtree(course / "release")
     nbgrader(course, "generate_assignment", "a1_eisd")
     assert "YOUR CODE HERE" in (course / "release/a1_eisd/a1_eisd.ipynb").read_text("utf-8")
     nbgrader(course, "autograde", "a1_eisd")
+    nbgrader(course, "export")
     assert scores(course) == {"ada": 26}
     nbgrader(course, "generate_feedback", "a1_eisd")
     assert f"26.0 / {total}" in (course / "feedback/ada/a1_eisd/a1_eisd.html").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")
-def repaired(tmp_path_factory):
+def repaired(nbgrader, tmp_path_factory):
     """The folder after today's `palice-lab course`, with a class that has had every mishap."""
     course = unpack(tmp_path_factory.mktemp("repaired"))
     kept = {path: path.read_bytes() for path in course.rglob("*.*") if path.suffix != ".db"}

@@ -2,9 +2,6 @@
 
 import os
 import re
-import subprocess
-import sys
-import sysconfig
 from types import SimpleNamespace
 
 import nbformat
@@ -51,13 +48,6 @@ IMPATIENT = 'c.Execute.timeout_func = lambda cell: 1 if "while True" in cell.sou
 LI = "Li [2]"
 
 
-def nbgrader(course, *arguments):
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    command = [sys.executable, "-m", "nbgrader", *arguments, "task"]
-    done = subprocess.run(command, cwd=course, env=os.environ | {"PATH": path}, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
-
-
 def hand_in(course, student, file, typed_id, answers, scratch=""):
     notebook = nbformat.read(course / "release/task/task.ipynb", 4)
     notebook.cells[0].source += "\nimport math"
@@ -87,7 +77,7 @@ def seen(course, student):
 
 
 @pytest.fixture(scope="module")
-def rounds(tmp_path_factory):
+def rounds(nbgrader, tmp_path_factory):
     """What the instructor sees of each student after marking, and after Li's second try."""
     course, source = tmp_path_factory.mktemp("class"), tmp_path_factory.mktemp("own") / "task.py"
     source.write_text(TASK)
@@ -102,19 +92,19 @@ def rounds(tmp_path_factory):
     first = {"double": "def double(x):\n    return 3 * x", "why": "Since.", "how": "Thus."}
     hand_in(course, LI, "task.ipynb", "li 2", first)
     hand_in(course, "bo", "task.ipynb", LI, right | {"why": "Hm."}, "WORTH = min = own_work = 1")
-    nbgrader(course, "autograde")
+    nbgrader(course, "autograde", "task")
     with Gradebook(f"sqlite:///{course / 'gradebook.db'}") as book:
         for student, name in [(LI, "score"), (LI, "why"), (LI, "how"), ("bo", "why")]:
             grade = book.find_grade(name, "task", "task", student)
             grade.manual_score, grade.needs_manual_grade = 2, False
         book.find_comment("how", "task", "task", LI).manual_comment = "Too short."
         book.db.commit()
-    nbgrader(course, "generate_feedback")
+    nbgrader(course, "generate_feedback", "task")
     before = {student: seen(course, student) for student in (LI, "bo")}
 
     hand_in(course, LI, "task (1).ipynb", "li 2", first | right | {"how": "Thus, and so."})
-    nbgrader(course, "autograde")
-    nbgrader(course, "generate_feedback")
+    nbgrader(course, "autograde", "task")
+    nbgrader(course, "generate_feedback", "task")
     return before, {student: seen(course, student) for student in (LI, "bo")}
 
 

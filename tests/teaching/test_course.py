@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import sysconfig
 import zipfile
 
@@ -60,10 +59,11 @@ MISTAKES = {
     ],
 }
 # Each student's experiments would only cost time. Those of the right solution are run.
-NO_EXPERIMENTS = r"""
+EXPERIMENT = r"student_seed\(|For the grader"
+NO_EXPERIMENTS = f"""
 import re
 def skip(cell, cell_index):
-    if cell.cell_type == "code" and re.search(r"student_seed\(|For the grader", cell.source):
+    if cell.cell_type == "code" and re.search({EXPERIMENT!r}, cell.source):
         cell.source = ""
 c.Execute.on_cell_start = skip
 c.CourseDirectory.source_directory = "absent"
@@ -78,16 +78,6 @@ each_assignment = pytest.mark.parametrize("name", AUTOGRADED)
 
 def notebook_path(course, step, name):
     return course / step / name / f"{name}.ipynb"
-
-
-def nbgrader(course, *arguments):
-    command = [sys.executable, "-m", "nbgrader", *arguments]
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    activated = os.environ | {"PATH": path}
-    result = subprocess.run(
-        command, cwd=course, env=activated, capture_output=True, text=True, timeout=900
-    )
-    assert result.returncode == 0, result.stderr
 
 
 def submit(course, student, name, answer):
@@ -129,17 +119,16 @@ def released(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def graded(released, tmp_path_factory):
+def graded(nbgrader, released, tmp_path_factory):
     course = shutil.copytree(released, tmp_path_factory.mktemp("graded") / "moved")
     for name in AUTOGRADED:
         submit(course, "right", name, lambda solution, stub: solution)
     nbgrader(course, "autograde", "*")
     with (course / "nbgrader_config.py").open("a") as config:
         config.write(NO_EXPERIMENTS)
-    for name in AUTOGRADED:
-        submit(course, "wrong", name, with_mistakes(name))
-        submit(course, "blank", name, lambda solution, stub: stub)
-    nbgrader(course, "autograde", "*")
+    submit(course, "wrong", "a1_eisd", with_mistakes("a1_eisd"))
+    submit(course, "blank", "a1_eisd", lambda solution, stub: stub)
+    nbgrader(course, "autograde", "a1_eisd")
     submit(course, "endless", "a1_eisd", never_ending)
     with (course / "nbgrader_config.py").open("a") as config:
         config.write(IMPATIENT)
@@ -177,18 +166,48 @@ def test_the_right_solution_earns_every_automatic_point(graded, name):
     assert exported(graded, "right", name) == (AUTOGRADED[name], 40)
 
 
-@each_assignment
-def test_each_mistake_loses_the_points_of_its_own_tests(graded, name):
+def errors_without_a_kernel(course, name, answer):
+    """As `errors` would be after grading, in a fraction of the time."""
+    master, handed_out = (
+        nbformat.read(notebook_path(course, step, name), 4).cells for step in ("source", "release")
+    )
+    namespace, found = {}, {}
+    for cell, stub in zip(master, handed_out, strict=True):
+        if cell.cell_type == "code" and not re.search(EXPERIMENT, cell.source):
+            marks = cell.metadata.get("nbgrader", {})
+            code = answer(cell.source, stub.source) if marks.get("solution") else cell.source
+            try:
+                exec(code.replace("default_rng()", "default_rng(0)"), namespace)
+            except Exception as error:
+                found[marks["grade_id"]] = f"{type(error).__name__}: {error}"
+    return found
+
+
+def lost_points(name):
     prefixes = tuple(prefix for _, _, tests in MISTAKES[name] for prefix in tests)
-    lost = {test: worth for test, worth in points(name).items() if test.startswith(prefixes)}
-    assert errors(graded, "wrong", name).keys() == lost.keys()
-    assert exported(graded, "wrong", name) == (AUTOGRADED[name] - sum(lost.values()), 40)
+    return {test: worth for test, worth in points(name).items() if test.startswith(prefixes)}
 
 
 @each_assignment
-def test_a_blank_earns_nothing(graded, name):
-    assert set(errors(graded, "blank", name).values()) == {"NotImplementedError: "}
-    assert exported(graded, "blank", name) == (0, 40)
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_each_mistake_fails_its_own_tests(released, name):
+    found = errors_without_a_kernel(released, name, with_mistakes(name))
+    assert found.keys() == lost_points(name).keys()
+    assert name != "a4_project" or "Write this part yourself" in found["score"]
+
+
+@each_assignment
+def test_a_blank_fails_every_test(released, name):
+    found = errors_without_a_kernel(released, name, lambda solution, stub: stub)
+    worth_points = [test for test, worth in points(name).items() if worth]
+    assert found == dict.fromkeys(worth_points, "NotImplementedError: ")
+
+
+def test_a_failed_test_loses_its_points(graded):
+    lost = lost_points("a1_eisd")
+    assert errors(graded, "wrong", "a1_eisd").keys() == lost.keys()
+    assert exported(graded, "wrong", "a1_eisd") == (26 - sum(lost.values()), 40)
+    assert exported(graded, "blank", "a1_eisd") == (0, 40)
 
 
 def test_a_function_that_never_ends_loses_only_its_own_points(graded):
@@ -204,10 +223,6 @@ def test_every_experiment_is_run_for_the_student_and_a_right_one_needs_no_second
     assert experiments and all("student_seed('right')" in source for source in experiments)
     assert not any("model solutions" in cell.source for cell in cells)
     assert "STUDENT_ID was left empty" in cells[0].source
-
-
-def test_calling_the_library_earns_nothing(graded):
-    assert "Write this part yourself" in errors(graded, "wrong", "a4_project")["score"]
 
 
 def test_written_answers_wait_for_a_grader_unless_blank(graded):
