@@ -100,6 +100,11 @@ def test_the_tools_use_only_the_public_names_of_the_core(module):
             assert name in importlib.import_module(source).__all__, f"{source}.{name}"
 
 
+def test_a_lesson_that_runs_no_study_does_not_wait_for_pandas():
+    code = "import sys, palice_lab.teaching; assert 'pandas' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_the_package_and_its_help_load_no_heavy_library():
     code = """
 import sys, palice_lab.cli

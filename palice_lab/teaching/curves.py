@@ -1,16 +1,25 @@
-"""Pictures of a study: curves over the budget, and ranks over many tables."""
+"""Pictures of a study: curves over the budget, and ranks over many tables.
+
+Every lesson and every graded notebook imports this, and most run no study. So `studies` and pandas,
+which take a second to load, are imported only when a picture needs them.
+"""
+
+from __future__ import annotations
 
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
-from scipy import stats
+from scipy import special
 
-from ..studies import Ranking, compare
 from .style import BLACK, distinct_styles
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..studies import Ranking
 
 __all__ = ["plot_curves", "plot_ranks"]
 
@@ -61,6 +70,8 @@ def plot_curves(
         raise ValueError("results is a comparison already. Pass relative_to to studies.compare.")
     cells = results
     if not is_summary:
+        from ..studies import compare
+
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # of the marks, which are not drawn
             cells = compare(results, value=value, relative_to=relative_to, average=average).frame
@@ -91,7 +102,7 @@ def plot_curves(
 def _band(curve: pd.DataFrame) -> tuple[pd.Series, pd.Series, pd.Series]:
     if "median" in curve:
         return curve["median"], curve.q1, curve.q3
-    reach = stats.t.ppf(0.975, curve.n_trials - 1) / curve.n_trials**0.5
+    reach = special.stdtrit(curve.n_trials - 1, 0.975) / curve.n_trials**0.5
     if "geometric_mean" in curve:
         middle, factor = curve.geometric_mean, curve.factor**reach
         return middle, middle / factor, middle * factor
@@ -109,6 +120,8 @@ def plot_ranks(ranking: Ranking, ax: Axes | None = None, *, escape: bool = True)
     escape : bool
         As in `plot_curves`.
     """
+    from ..studies import Ranking
+
     if not isinstance(ranking, Ranking):
         raise ValueError(f"ranking is a {type(ranking).__name__}. Pass studies.rank(results).")
     strokes, labels = ranking.diagram.strokes, ranking.diagram.labels
