@@ -1,5 +1,6 @@
 import multiprocessing
 import sysconfig
+import tempfile
 
 import pytest
 
@@ -27,6 +28,8 @@ def nbgrader(tmp_path_factory):
 
     def run(course, *arguments):
         (log := tmp_path_factory.mktemp("nbgrader") / "log.txt").touch()
+        if can_fork:  # a kernel's TCP port is now and then taken before the kernel binds it
+            arguments += ("--KernelManager.transport=ipc", f"--KernelManager.ip={sockets}/kernel")
         names = {"course": course, "arguments": arguments, "log": log}
         names["scripts"] = sysconfig.get_path("scripts")
         process = context.Process(target=exec, args=(COMMAND, names), daemon=True)
@@ -35,4 +38,5 @@ def nbgrader(tmp_path_factory):
         assert process.exitcode == 0, log.read_text("utf-8")
         return log.read_text("utf-8")
 
-    return run
+    with tempfile.TemporaryDirectory() as sockets:  # their paths must be short
+        yield run
