@@ -31,10 +31,12 @@ _HIDE_DEAD_WIDGET = (
     ":has(> .lm-Panel.jp-OutputArea-output):not(:has(.widget-box)) {display: none}</style>"
 )
 # After a kernel's restart the widget stays on the page, marked as disconnected. Then it gives way.
+# After a shutdown it has no mark, and only the notebook's toolbar tells.
+_NO_KERNEL = '.jp-NotebookPanel:has(.jp-Notebook-ExecutionIndicator[data-status="unknown"]) *'
 _HIDE_STILL = (
     '<style>[data-panel="{0}"]:not(.jp-OutputArea-child *), '
-    '.jp-OutputArea-child:has([data-panel="{0}"]):not(:has(+ * .jupyter-widgets-disconnected)), '
-    '.jp-OutputArea-child:has([data-panel="{0}"]) + :has(.jupyter-widgets-disconnected) '
+    '.jp-OutputArea-child:has([data-panel="{0}"]):not(:has(+ * .{1}), {2}), '
+    '.jp-OutputArea-child:has([data-panel="{0}"]) + :is(:has(.{1}), {2}) '
     "{{display: none}}</style>"
 )
 
@@ -169,7 +171,7 @@ def _panel(draw: Callable[..., Figure], alt: str, first: bytes, sliders: dict[st
     panel = ipywidgets.VBox(
         [*controls.values(), image, problem, style], layout={"align_items": "flex-start"}
     )
-    style.value = _HIDE_STILL.format(panel.model_id)
+    style.value = _HIDE_STILL.format(panel.model_id, "jupyter-widgets-disconnected", _NO_KERNEL)
     return panel
 
 

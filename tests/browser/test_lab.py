@@ -239,6 +239,13 @@ def test_a_figure_follows_the_drag_and_outlives_its_server(page, tmp_path):
         expect(live).to_have_attribute("alt", f"The year. Sliders: year = {year}.")
         expect(page.locator(".widget-readout")).to_have_text(year)
 
+    def expect_no_slider_after(command):
+        page.evaluate(f"async () => {{ await {PANEL}.sessionContext.{command}() }}")
+        expect(handle).to_be_hidden()
+        expect(live).to_be_hidden()
+        expect(page.locator(STILL)).to_have_count(2)
+        expect(page.get_by_text("Run the notebook to move this figure's sliders.")).to_be_visible()
+
     with jupyterlab(tmp_path) as address_of:
         page.goto(address_of(notebook))
         run_all(page)
@@ -260,16 +267,13 @@ def test_a_figure_follows_the_drag_and_outlives_its_server(page, tmp_path):
         page.mouse.up()
         assert len(log.read_text().split()) < 30  # stale positions were skipped
 
-        page.evaluate(f"async () => {{ await {PANEL}.sessionContext.restartKernel() }}")
-        expect(handle).to_be_hidden()
-        expect(live).to_be_hidden()
-        expect(page.locator(STILL)).to_have_count(2)
-        expect(page.get_by_text("Run the notebook to move this figure's sliders.")).to_be_visible()
+        expect_no_slider_after("restartKernel")
         run_all(page)
         handle.press("ArrowRight")
         expect_year("2020.25")
         expect(page.locator(STILL)).to_have_count(1)
         page.evaluate("async () => { await jupyterapp.commands.execute('docmanager:save') }")
+        expect_no_slider_after("shutdown")
         page.goto("about:blank")
     assert "model_id" in notebook.read_text()
     foreign = notebook.with_name("foreign.ipynb")
