@@ -1,4 +1,4 @@
-"""Basis functions φ of the model θᵀφ(x) (KS Eq. 1).
+"""Basis functions φ of the model θᵀφ(x) (KS equation 1).
 
 A basis is any callable from inputs of shape (n, d) to features of shape (n, t) that treats
 each row on its own. One that does not, such as one that subtracts the rows' mean, is refused.

@@ -1,4 +1,4 @@
-"""Where the error of a fit comes from: f = g + δr, and E G = B + V + δ² (KS Eq. 17-20)."""
+"""Where the error of a fit comes from: f = g + δr, and E G = B + V + δ² (KS equations 17-20)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

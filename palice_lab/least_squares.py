@@ -1,4 +1,4 @@
-"""Ordinary and weighted least squares (KS Eq. 2-7), by factorisation."""
+"""Ordinary and weighted least squares (KS equations 2-7), by factorisation."""
 
 from dataclasses import dataclass
 
