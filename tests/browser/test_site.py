@@ -292,7 +292,7 @@ def test_a_phone_marks_cut_code_and_closes_the_contents(page, site, requests):
 
 def test_paper_gets_the_light_theme(page, site, requests):
     page.emulate_media(color_scheme="dark")
-    visit(page, site, "docs/install")
+    visit(page, site, LESSON)
     for event, theme in [("beforeprint", "light"), ("afterprint", "dark")]:
         page.evaluate(f"dispatchEvent(new Event('{event}'))")
         expect(page.locator("html")).to_have_attribute("data-theme", theme)

@@ -59,11 +59,10 @@ MISTAKES = {
     ],
 }
 # Each student's experiments would only cost time. Those of the right solution are run.
-EXPERIMENT = r"student_seed\(|For the grader"
-NO_EXPERIMENTS = f"""
+NO_EXPERIMENTS = r"""
 import re
 def skip(cell, cell_index):
-    if cell.cell_type == "code" and re.search({EXPERIMENT!r}, cell.source):
+    if cell.cell_type == "code" and re.search(r"student_seed\(|For the grader", cell.source):
         cell.source = ""
 c.Execute.on_cell_start = skip
 c.CourseDirectory.source_directory = "absent"
@@ -126,9 +125,10 @@ def graded(nbgrader, released, tmp_path_factory):
     nbgrader(course, "autograde", "*")
     with (course / "nbgrader_config.py").open("a") as config:
         config.write(NO_EXPERIMENTS)
-    submit(course, "wrong", "a1_eisd", with_mistakes("a1_eisd"))
-    submit(course, "blank", "a1_eisd", lambda solution, stub: stub)
-    nbgrader(course, "autograde", "a1_eisd")
+    for name in AUTOGRADED:
+        submit(course, "wrong", name, with_mistakes(name))
+        submit(course, "blank", name, lambda solution, stub: stub)
+    nbgrader(course, "autograde", "*")
     submit(course, "endless", "a1_eisd", never_ending)
     with (course / "nbgrader_config.py").open("a") as config:
         config.write(IMPATIENT)
@@ -166,48 +166,18 @@ def test_the_right_solution_earns_every_automatic_point(graded, name):
     assert exported(graded, "right", name) == (AUTOGRADED[name], 40)
 
 
-def errors_without_a_kernel(course, name, answer):
-    """As `errors` would be after grading, in a fraction of the time."""
-    master, handed_out = (
-        nbformat.read(notebook_path(course, step, name), 4).cells for step in ("source", "release")
-    )
-    namespace, found = {}, {}
-    for cell, stub in zip(master, handed_out, strict=True):
-        if cell.cell_type == "code" and not re.search(EXPERIMENT, cell.source):
-            marks = cell.metadata.get("nbgrader", {})
-            code = answer(cell.source, stub.source) if marks.get("solution") else cell.source
-            try:
-                exec(code.replace("default_rng()", "default_rng(0)"), namespace)
-            except Exception as error:
-                found[marks["grade_id"]] = f"{type(error).__name__}: {error}"
-    return found
-
-
-def lost_points(name):
+@each_assignment
+def test_each_mistake_loses_the_points_of_its_own_tests(graded, name):
     prefixes = tuple(prefix for _, _, tests in MISTAKES[name] for prefix in tests)
-    return {test: worth for test, worth in points(name).items() if test.startswith(prefixes)}
+    lost = {test: worth for test, worth in points(name).items() if test.startswith(prefixes)}
+    assert errors(graded, "wrong", name).keys() == lost.keys()
+    assert exported(graded, "wrong", name) == (AUTOGRADED[name] - sum(lost.values()), 40)
 
 
 @each_assignment
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_each_mistake_fails_its_own_tests(released, name):
-    found = errors_without_a_kernel(released, name, with_mistakes(name))
-    assert found.keys() == lost_points(name).keys()
-    assert name != "a4_project" or "Write this part yourself" in found["score"]
-
-
-@each_assignment
-def test_a_blank_fails_every_test(released, name):
-    found = errors_without_a_kernel(released, name, lambda solution, stub: stub)
-    worth_points = [test for test, worth in points(name).items() if worth]
-    assert found == dict.fromkeys(worth_points, "NotImplementedError: ")
-
-
-def test_a_failed_test_loses_its_points(graded):
-    lost = lost_points("a1_eisd")
-    assert errors(graded, "wrong", "a1_eisd").keys() == lost.keys()
-    assert exported(graded, "wrong", "a1_eisd") == (26 - sum(lost.values()), 40)
-    assert exported(graded, "blank", "a1_eisd") == (0, 40)
+def test_a_blank_earns_nothing(graded, name):
+    assert set(errors(graded, "blank", name).values()) == {"NotImplementedError: "}
+    assert exported(graded, "blank", name) == (0, 40)
 
 
 def test_a_function_that_never_ends_loses_only_its_own_points(graded):
@@ -223,6 +193,10 @@ def test_every_experiment_is_run_for_the_student_and_a_right_one_needs_no_second
     assert experiments and all("student_seed('right')" in source for source in experiments)
     assert not any("model solutions" in cell.source for cell in cells)
     assert "STUDENT_ID was left empty" in cells[0].source
+
+
+def test_calling_the_library_earns_nothing(graded):
+    assert "Write this part yourself" in errors(graded, "wrong", "a4_project")["score"]
 
 
 def test_written_answers_wait_for_a_grader_unless_blank(graded):
