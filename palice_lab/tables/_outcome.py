@@ -19,11 +19,10 @@ from ._families import InBasis, Kernel, family_of
 from ._goals import Answer, Predict, goal_of
 from ._intervals import N_FOLDS, Model
 from ._record import Record
-from ._sheets import LABEL, Labels, listed
+from ._sheets import LABEL, RESULTS, Labels, listed
 from ._words import rounded
 
 LABEL_IS = "label is"
-_RESULTS = ("prediction", "lower", "upper")  # the first parts of a `Forecast`
 _SAMPLE_ROWS = 5_000
 _MAX_FURTHER = 200
 _FEWEST_ON_CURVE = 5
@@ -64,7 +63,7 @@ class Outcome(Shown):
         of a new label. A search adds the `chance among best` or the `chance to pass`."""
         candidates, labels = self._plan.encoding.candidates, self._labels
         means, sides = (labels.by_row(v, len(candidates.ids)) for v in (labels.y, labels.sides))
-        found = dict(zip(_RESULTS, self._forecast, strict=False))
+        found = dict(zip(RESULTS, self._forecast, strict=False))
         found |= {LABEL: means} | _sides(sides) | {"std": self._forecast.std}
         if chance := self._answer.chance:
             found[chance.name] = chance.of_candidates
@@ -326,7 +325,7 @@ def outcome_of(
 
 def predict(outcome: Outcome, x: Floats) -> dict[str, Floats]:
     forecast = outcome._plan.encoding.in_blocks(outcome._model.forecast, x)
-    found, chance = dict(zip(_RESULTS, forecast, strict=False)), outcome._answer.chance
+    found, chance = dict(zip(RESULTS, forecast, strict=False)), outcome._answer.chance
     return found | {chance.name: chance.at(x)} if chance and chance.at else found
 
 

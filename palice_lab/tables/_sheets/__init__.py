@@ -4,7 +4,7 @@ A message spells an option as Python does, between backticks: `exclude=['x']`, o
 `read(..., decimal=',')`. The command turns these into its flags.
 """
 
-from ._candidates import Candidates, candidates_of
+from ._candidates import RESULTS, Candidates, candidates_of
 from ._cells import LABEL, as_names, key, listed, plural, shortened
 from ._column import Column
 from ._labels import entries, find_columns, is_listed, outcomes_in, read_sheet

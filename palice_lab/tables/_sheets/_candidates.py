@@ -19,7 +19,7 @@ from ._stray_rows import check_rows
 from ._table import Table
 from ._values import LARGEST
 
-RESULTS = ("prediction", "lower", "upper")  # columns of the files that we write
+RESULTS = ("prediction", "lower", "upper")  # columns that we write: the first parts of a `Forecast`
 CHECK_FIRST = "Check it before you measure: a plan seeks out such rows."
 _MANY_COLUMNS = 30  # a summary folds its runs of like columns from here on
 _YES, _NO = ["1", "x", "yes", "y", "true"], ["", "0", "no", "n", "false"]
