@@ -1,18 +1,12 @@
 import multiprocessing
-import sysconfig
+import runpy
 import tempfile
+from pathlib import Path
 
 import pytest
 
-# What `python -m nbgrader` does in an activated environment.
-COMMAND = """
-import os, runpy, sys
-os.chdir(course)
-os.environ["PATH"] = scripts + os.pathsep + os.environ["PATH"]
-os.dup2(os.open(log, os.O_WRONLY), 2)
-sys.argv[1:] = arguments
-runpy.run_module("nbgrader", run_name="__main__", alter_sys=True)
-"""
+SCRIPT = str(Path(__file__).with_name("forked_nbgrader.py"))
+PRELOADED = ["nbgrader.apps", "ipykernel.kernelapp", "scipy.stats", "palice_lab.teaching"]
 
 
 @pytest.fixture(scope="session")
@@ -24,15 +18,14 @@ def nbgrader(tmp_path_factory):
     """
     can_fork = "forkserver" in multiprocessing.get_all_start_methods()
     context = multiprocessing.get_context("forkserver" if can_fork else "spawn")
-    context.set_forkserver_preload(["nbgrader.apps", "palice_lab.teaching"])
+    context.set_forkserver_preload(PRELOADED)
 
     def run(course, *arguments):
         (log := tmp_path_factory.mktemp("nbgrader") / "log.txt").touch()
         if can_fork:  # a kernel's TCP port is now and then taken before the kernel binds it
             arguments += ("--KernelManager.transport=ipc", f"--KernelManager.ip={sockets}/kernel")
-        names = {"course": course, "arguments": arguments, "log": log}
-        names["scripts"] = sysconfig.get_path("scripts")
-        process = context.Process(target=exec, args=(COMMAND, names), daemon=True)
+        job = SCRIPT, {"job": (course, arguments, log)}, "__main__"
+        process = context.Process(target=runpy.run_path, args=job, daemon=True)
         process.start()
         process.join(900)
         assert process.exitcode == 0, log.read_text("utf-8")

@@ -20,6 +20,7 @@ _DEFINITION = re.compile(r"(import|from|def|class) |[A-Z][A-Z_\d]+(, \w+)* = ")
 class Execute(preprocessors.Execute):
     """nbgrader's own, with the same settings. `fatal` lists the cells that it had to leave out."""
 
+    shutdown_kernel = "immediate"  # a polite request to a hung kernel costs seconds
     fatal: tuple[int, ...] = ()
     _running: int | None = None
 

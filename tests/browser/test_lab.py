@@ -39,13 +39,26 @@ STILL = ".jp-OutputArea-output img:not(.palice-live-figure):visible"
 
 
 @pytest.fixture(scope="module")
-def lab(chromium, tmp_path_factory):
-    with jupyterlab(tmp_path_factory.mktemp("jupyter")) as address_of:
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("jupyter")
+
+
+@pytest.fixture(scope="module")
+def lab(chromium, home):
+    with jupyterlab(home) as address_of:
         yield address_of
 
 
+@pytest.fixture(scope="module")
+def page(chromium):
+    """One for all the tests, whose cache spares them most of JupyterLab's loading."""
+    with chromium.new_page(viewport={"width": 1200, "height": 1400}) as page:
+        page.set_default_timeout(120_000)
+        yield page
+
+
 @contextmanager
-def jupyterlab(home):
+def jupyterlab(home, name="log.txt"):
     """Start JupyterLab with settings of its own, and give the address of any lesson."""
     for plugin, values in SETTINGS.items():
         path = home / "config/lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
@@ -66,7 +79,7 @@ def jupyterlab(home):
         "--LabApp.expose_app_in_browser=True",
         "--LabApp.extension_manager=readonly",
     ]
-    log = home / "log.txt"
+    log = home / name
     with log.open("w") as output:
         server = subprocess.Popen(
             command, cwd=home, env=environment, stdout=output, stderr=subprocess.STDOUT
@@ -227,9 +240,8 @@ explore(draw, "The year.", year=Slider([2020 + step / 4 for step in range(61)]))
 """
 
 
-def test_a_figure_follows_the_drag_and_outlives_its_server(page, tmp_path):
-    notebook, log = tmp_path / "lessons/mine.ipynb", tmp_path / "lessons/drawn.txt"
-    notebook.parent.mkdir()
+def test_a_figure_follows_the_drag_and_outlives_its_server(lab, page, home):
+    notebook, log = home / "lessons/mine.ipynb", home / "lessons/drawn.txt"
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     cells = [nbformat.v4.new_code_cell(SLOW_FIGURE)]
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), notebook)
@@ -246,7 +258,7 @@ def test_a_figure_follows_the_drag_and_outlives_its_server(page, tmp_path):
         expect(page.locator(STILL)).to_have_count(2)
         expect(page.get_by_text("Run the notebook to move this figure's sliders.")).to_be_visible()
 
-    with jupyterlab(tmp_path) as address_of:
+    with jupyterlab(home, "earlier.txt") as address_of:
         page.goto(address_of(notebook))
         run_all(page)
         expect_year("2020")
@@ -279,22 +291,21 @@ def test_a_figure_follows_the_drag_and_outlives_its_server(page, tmp_path):
     foreign = notebook.with_name("foreign.ipynb")
     foreign.write_text(notebook.read_text().replace("import time", "import  time"))
 
-    with jupyterlab(tmp_path) as address_of:
-        page.goto(address_of(notebook))
-        wait_until_idle(page)
-        dead = page.get_by_text(re.compile("model not found|Loading widget"))
-        expect(dead).to_have_count(1)
-        expect(dead).to_be_hidden()
-        stills = page.locator(STILL).all()
-        assert [image.get_attribute("alt") for image in stills] == ["A zero.", "The year."]
-        assert all(map(pixels, stills))
-        run_all(page)
-        expect_year("2020")
-        expect(page.locator(STILL)).to_have_count(1)
+    page.goto(lab(notebook))
+    wait_until_idle(page)
+    dead = page.get_by_text(re.compile("model not found|Loading widget"))
+    expect(dead).to_have_count(1)
+    expect(dead).to_be_hidden()
+    stills = page.locator(STILL).all()
+    assert [image.get_attribute("alt") for image in stills] == ["A zero.", "The year."]
+    assert all(map(pixels, stills))
+    run_all(page)
+    expect_year("2020")
+    expect(page.locator(STILL)).to_have_count(1)
 
-        # Someone else's save is not trusted, so JupyterLab strips its styles and its widgets.
-        page.goto(address_of(foreign))
-        wait_until_idle(page)  # a server that is stopped while it starts a kernel hangs
-        expect(page.locator(f'{STILL}[alt="The year."]')).to_have_count(1)
-        texts = page.locator(".jp-OutputArea-output").all_inner_texts()
-        assert "".join(texts).strip() == "Run the notebook to move this figure's sliders."
+    # Someone else's save is not trusted, so JupyterLab strips its styles and its widgets.
+    page.goto(lab(foreign))
+    wait_until_idle(page)  # a server that is stopped while it starts a kernel hangs
+    expect(page.locator(f'{STILL}[alt="The year."]')).to_have_count(1)
+    texts = page.locator(".jp-OutputArea-output").all_inner_texts()
+    assert "".join(texts).strip() == "Run the notebook to move this figure's sliders."
