@@ -23,7 +23,7 @@ _LONGEST_STEP = 0.25  # resolves the ring of one clock; coarser rules can agree 
 # While many clocks are in doubt, the integrand is one smooth bump, and the error is below the last
 # change squared. Otherwise a faint narrow bump can hide in it, and the error may be as large.
 _CONVERGED_FOR_MANY, _CONVERGED_FOR_FEW = 1e-6, 1e-8
-_BLOCK_VALUES = 7_500  # so that the allocator reuses its memory
+_BLOCK_VALUES = 15_000  # so that the allocator reuses its memory
 
 
 def exact(log_bias: Floats, n_train: int) -> Floats:
@@ -125,8 +125,8 @@ def _integrand_sums(clocks: Panels, n_train: int, log_times: Floats) -> Floats:
     for start in range(0, len(p), block):
         times = slice(start, start + block)
         roots = times, slice(n_kept[times].max())
-        log_g, inverse = _generating_function(p[times], q[times], clocks.counts, angles[roots])
-        weight = (shares[roots] * np.exp(log_g - 1j * (n_train - 1) * angles[roots]))[:, None]
+        whole, inverse = _generating_function(p[times], q[times], clocks, angles[roots])
+        weight = (shares[roots] * whole * np.exp(-1j * (n_train - 1) * angles[roots]))[:, None]
         total = (inverse @ (r[times] * clocks.counts)[:, :, None]).swapaxes(1, 2)
         everyone, own = (weight * total) @ inverse, weight @ (inverse * inverse)
         density[times] = everyone[:, 0].real - r[times] * own[:, 0].real
@@ -134,16 +134,17 @@ def _integrand_sums(clocks: Panels, n_train: int, log_times: Floats) -> Floats:
 
 
 def _generating_function(
-    p: Floats, q: Floats, counts: Floats, angles: Floats
+    p: Floats, q: Floats, clocks: Panels, angles: Floats
 ) -> tuple[np.ndarray, np.ndarray]:
-    """log G, shape (times, angles), and 1 / g_j, shape (times, angles, clocks)."""
-    fall = 2 * np.sin(angles / 2)[:, :, None] ** 2  # 1 - cos, without its cancellation
-    real, imaginary = 1 - fall * p[:, None], np.sin(angles)[:, :, None] * p[:, None]
-    change = fall * (-2 * p * q)[:, None]  # |g|² - 1
-    phase = np.arctan2(imaginary, real)
-    inverse, scale = np.empty(real.shape, complex), 1 / (1 + change)
-    inverse.real, inverse.imag = real * scale, -imaginary * scale
-    return np.log1p(change) @ counts / 2 + 1j * (phase @ counts), inverse
+    """G, shape (times, angles), and 1 / g_j, shape (times, angles, clocks).
+
+    Single rows are multiplied in. A node counts for many rows, so its log needs all its digits.
+    """
+    step, nodes = np.expm1(1j * angles)[:, :, None], slice(clocks.n_nodes)  # z - 1
+    g = 1 + step * p[:, None]
+    log_sizes = np.log1p(step.real * (2 * p * q)[:, None, nodes]) / 2  # from |g|² - 1
+    logs = log_sizes @ clocks.counts[nodes] + 1j * (np.angle(g[..., nodes]) @ clocks.counts[nodes])
+    return np.exp(logs) * g[..., clocks.n_nodes :].prod(axis=-1), np.reciprocal(g)
 
 
 def _roots_of_unity(

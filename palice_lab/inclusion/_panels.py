@@ -41,7 +41,7 @@ class Panels:
 
     def compress(self, is_compressed: NDArray[np.bool_]) -> None:
         """Let nodes stand in for the rows of these panels, and of no others."""
-        self.is_compressed = is_compressed
+        self.is_compressed, self.n_nodes = is_compressed, ORDER * is_compressed.sum()
         nodes = np.add.outer(self.starts[is_compressed], (_NODES + 1) / 2)
         singles = self._log_bias[~is_compressed[self._panel_of_row]]
         self.rates = np.exp(np.append(nodes, singles))
@@ -49,7 +49,7 @@ class Panels:
 
     def at_rows(self, values: Floats) -> Floats:
         """Carry values from the stand-ins to the rows."""
-        at_nodes, at_singles = np.split(values, [ORDER * self.is_compressed.sum()])
+        at_nodes, at_singles = np.split(values, [self.n_nodes])
         coefficients = np.zeros((ORDER, len(self.sizes)))
         coefficients[:, self.is_compressed] = _TO_COEFFICIENTS @ at_nodes.reshape(-1, ORDER).T
         result = np.empty(len(self._log_bias))
