@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from matplotlib.figure import Figure
 
 SCRIPT = str(Path(__file__).with_name("forked_nbgrader.py"))
 PRELOADED = ["nbgrader.apps", "ipykernel.kernelapp", "scipy.stats", "palice_lab.teaching"]
@@ -33,3 +34,10 @@ def nbgrader(tmp_path_factory):
 
     with tempfile.TemporaryDirectory() as sockets:  # their paths must be short
         yield run
+
+
+@pytest.fixture
+def blank_pictures(monkeypatch):
+    """A report's figures are made but not rendered, which takes most of the time of a `save`."""
+    blank = '<svg viewBox="0 0 1 1"></svg>'
+    monkeypatch.setattr(Figure, "savefig", lambda figure, file, **options: file.write(blank))

@@ -54,11 +54,6 @@ def comparison(results):
     return studies.compare(results, relative_to="Passive")
 
 
-@pytest.mark.parametrize("name", PROBLEMS)
-def test_seeded_rows_keep_their_columns_and_values(name):
-    assert_released(run(name), name)
-
-
 def test_two_runs_give_equal_frames():
     assert run("function", n_trials=1).equals(run("function", n_trials=1))
 
@@ -74,6 +69,7 @@ def test_a_released_checkpoint_resumes_whole_and_grows(name, tmp_path):
     assert_released(run(name, methods, checkpoint=path), name)
     assert len(calls) == 3 * len(BUDGETS)  # only the trials that are repeated as a check
 
+    # So a run without the checkpoint gives the released columns and values too.
     longer = run(name, n_trials=N_TRIALS + 1, checkpoint=path)
     pd.testing.assert_frame_equal(longer, run(name, n_trials=N_TRIALS + 1), rtol=1e-6)
 

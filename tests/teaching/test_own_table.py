@@ -33,7 +33,7 @@ def imported():
 
 
 @pytest.fixture
-def run(imported, tmp_path, monkeypatch, capsys):
+def run(imported, tmp_path, monkeypatch, capsys, blank_pictures):
     def run(**settings):
         exec(SETTINGS, namespace := dict(imported))
         assert settings.keys() <= namespace.keys() - imported.keys()
