@@ -231,12 +231,11 @@ class Encoding:
             return f"log10({column.name})"
         return column.name + " (days since 1970)" * (column.kind == "date")
 
-    def far_outside(self, x: Floats) -> list[str]:
-        """For each row of x, the features in which it lies far outside the candidates."""
+    def far_outside(self, x: Floats) -> pd.DataFrame:
+        """For each row of x and each numeric feature, whether it is far outside the candidates."""
         ours, theirs = self.x[:, : len(self.numeric)], x[:, : len(self.numeric)]
         is_far = np.maximum(ours.min(axis=0) - theirs, theirs - ours.max(axis=0)) > _FAR
-        names = np.array([column.name for column in self.numeric])
-        return [", ".join(names[row]) for row in is_far]
+        return pd.DataFrame(is_far, columns=[column.name for column in self.numeric])
 
     def in_user_units(self, coefficients: Floats) -> pd.Series:
         """The coefficients of the same function, written in the raw numbers."""

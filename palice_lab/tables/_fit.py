@@ -109,11 +109,13 @@ class Fit(Shown):
         found = _side_by_side(
             {name: pd.DataFrame(ids | predict(one, x)) for name, one in self.outcomes.items()}
         )
-        if any(far := encoding.far_outside(x)):
-            found[_FAR_OUTSIDE] = far
+        is_far = encoding.far_outside(x)
+        if len(far_rows := np.flatnonzero(is_far.any(axis=1))):
+            names = is_far.columns.to_numpy()
+            found[_FAR_OUTSIDE] = [", ".join(names[row]) for row in is_far.to_numpy()]
             doubts.append(
-                f"{table.source}, {table.row_numbers(np.flatnonzero(far))}: far outside the plan's "
-                f"table in {listed(dict.fromkeys(filter(None, far)))}, so a prediction there is a "
+                f"{table.source}, {table.row_numbers(far_rows)}: far outside the plan's "
+                f"table in {listed(names[is_far.any()])}, so a prediction there is a "
                 f"guess. The column {_FAR_OUTSIDE!r} marks such rows."
             )
         for doubt in doubts:

@@ -166,6 +166,7 @@ def test_the_error_holds_for_new_rows_when_the_plan_took_the_hard_ones(method):
     assert error_ratio == pytest.approx(1, abs=0.25)
 
 
+@pytest.mark.filterwarnings("ignore:.*far outside")
 def test_a_projection_on_a_small_pool_does_not_flatter_new_rows():
     """With 41 functions on 60 rows, the projection all but interpolates the pool."""
     rng, found = np.random.default_rng(1), []

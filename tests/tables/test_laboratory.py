@@ -105,7 +105,8 @@ def test_a_report_of_the_users_own_is_kept(table, tmp_path):
     (tmp_path / "report.html").write_text("mine")
     plan = tables.plan(table, 8, id="tube", method="eisd")
     fit = tables.fit(plan, plan.to_label.assign(label=table["time"] ** 2))
-    assert plan.save(tmp_path)[-1] == fit.save(tmp_path)[-1] == tmp_path / "report-2.html"
+    with pytest.warns(UserWarning, match="report.html is yours"):
+        assert plan.save(tmp_path)[-1] == fit.save(tmp_path)[-1] == tmp_path / "report-2.html"
     assert (tmp_path / "report.html").read_text() == "mine"
 
 

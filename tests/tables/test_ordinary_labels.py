@@ -77,6 +77,13 @@ def test_a_dead_sensor_gets_a_sane_prediction(value):
     assert found["far outside in"].tolist() == [*"abc"]
 
 
+def test_the_warning_names_each_far_feature_once():
+    fit = tables.fit(*measure(TABLE, A + NOISE, 12))
+    new = pd.DataFrame([[9, 9, 0], [0, 0, 0], [0, -9, 0]], columns=[*"abc"])
+    with pytest.warns(UserWarning, match="rows 1, 3: far outside the plan's table in 'a', 'b', so"):
+        assert fit.predict(new)["far outside in"].tolist() == ["a, b", "", "b"]
+
+
 @pytest.mark.parametrize(
     ("budget", "lines", "factor"), [(40, [3, 9, 17, 25, 31], 0), (24, [7], 3), (30, [4, 20], -1000)]
 )

@@ -143,7 +143,9 @@ def test_a_new_table_is_predicted_like_the_old(table):
         .assign(KIND=lambda t: t["KIND"].str.upper())
     )
     np.testing.assert_allclose(fit.predict(new).iloc[:, 1:], fit.predictions.iloc[[5, 3], 1:4])
-    near, far = (fit.predict(new.assign(HEAT=heat)).eval("upper - lower") for heat in (300, 900))
+    near = fit.predict(new.assign(HEAT=300)).eval("upper - lower")
+    with pytest.warns(UserWarning, match="far outside the plan's table in 'heat'"):
+        far = fit.predict(new.assign(HEAT=900)).eval("upper - lower")
     assert (far > near).all()
     with pytest.raises(ValueError, match="row 2, column 'KIND': the plan has no category 'd'"):
         fit.predict(new.assign(KIND=["a", "d"]))
