@@ -1,3 +1,5 @@
+import gc
+import tracemalloc
 from collections import defaultdict
 from fractions import Fraction
 
@@ -161,3 +163,18 @@ def test_every_kind_sums_to_the_budget_and_gives_zero_bias_no_chance(function, b
 def test_bad_input_is_named(function, bias, n_train, message):
     with pytest.raises(ValueError, match=message):
         function(bias, n_train)
+
+
+@pytest.mark.parametrize("method", [inclusion.exact, inclusion.approximate])
+def test_no_array_of_the_pool_waits_for_the_garbage_collector(method):
+    """P-ALICE makes 21 calls in a row, so what each left behind would add up."""
+    bias = np.random.default_rng(0).lognormal(size=50_000)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        method(bias, 500)
+        left, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert left < bias.nbytes / 2

@@ -60,23 +60,24 @@ def _rings(clocks: Panels, log_time: Floats | float) -> tuple[Floats, Floats]:
 
 def _window(clocks: Panels, n_train: int, n_pool: int) -> tuple[float, float]:
     """The span of log s outside which the integrands are negligible."""
-
-    def surprise(log_time: float, side: int) -> float:
-        """Positive where Bennett's inequality rules out n rings, from this side."""
-        mean, variance = _rings(clocks, log_time)
-        gap = side * (mean - n_train)
-        exponent = (variance + abs(gap)) * np.log1p(abs(gap) / variance) - abs(gap)
-        return float(np.sign(gap) * np.sqrt(np.maximum(exponent, 0)) - np.sqrt(_NEGLIGIBLE))
-
     # The n-th largest rate is 1. Before `first` no clock that slow has rung, and after `last`
     # every clock that fast has.
     first = -_NEGLIGIBLE - np.log(n_pool)
     last = np.log(_NEGLIGIBLE + np.log(n_train))
-    if surprise(first, -1) > 0:
-        first = brentq(surprise, first, last, args=(-1,), xtol=1e-5)
-    if surprise(last, +1) > 0:
-        last = brentq(surprise, first, last, args=(+1,), xtol=1e-5)
+    # The clocks go as arguments: brentq keeps its function until the next garbage collection.
+    if _surprise(first, -1, clocks, n_train) > 0:
+        first = brentq(_surprise, first, last, args=(-1, clocks, n_train), xtol=1e-5)
+    if _surprise(last, +1, clocks, n_train) > 0:
+        last = brentq(_surprise, first, last, args=(+1, clocks, n_train), xtol=1e-5)
     return first, last
+
+
+def _surprise(log_time: float, side: int, clocks: Panels, n_train: int) -> float:
+    """Positive where Bennett's inequality rules out n rings, from this side."""
+    mean, variance = _rings(clocks, log_time)
+    gap = side * (mean - n_train)
+    exponent = (variance + abs(gap)) * np.log1p(abs(gap) / variance) - abs(gap)
+    return float(np.sign(gap) * np.sqrt(np.maximum(exponent, 0)) - np.sqrt(_NEGLIGIBLE))
 
 
 def _expand_near_poles(panels: Panels, first: float, last: float) -> None:
