@@ -49,7 +49,7 @@ def numbers(cells: Row, decimal: str) -> Floats:
         if decimal == "," or "" in cells:
             plain = [str(cell).replace(",", ".") or "nan" for cell in cells]
         with suppress(ValueError, OverflowError):
-            values = np.array(plain, dtype=float)
+            values = np.fromiter(plain, float, len(plain))
             return np.where(np.abs(values) <= LARGEST, values, np.nan)
     return np.array([number(cell, decimal) for cell in cells])
 
