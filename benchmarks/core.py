@@ -77,7 +77,7 @@ def main() -> None:
 
     peak = peak_megabytes(million_row_palice)
     work = "median width and `pool.palice`, 10⁶ × 8, degree 1, n = 1000"
-    report(work, f"{peak:.0f} MB", "under 1000 MB", peak < 1000)
+    report(work, f"{peak:.0f} MB", "under 400 MB", peak < 400)
 
 
 if __name__ == "__main__":
