@@ -1,6 +1,6 @@
 """What a program can rely on: public names, signatures, flags and seeded picks.
 
-`python tests/release/surface.py > tests/release/ae4bac7.json`, with that commit installed, wrote
+`python tests/release/surface.py > tests/release/19a75f0.json`, with that commit installed, wrote
 the record that the tests hold.
 """
 
@@ -22,13 +22,24 @@ from palice_lab import baselines, cli, pool
 # The Bayesian methods may improve, so their accuracy is tested, and their picks are not pinned.
 METHODS = ["passive", "palice", "cv_o", "fv_w", "pivotal", "eisd"]
 # Without `i_optimal`, whose rows depend on rounding.
-RIVALS = ["kennard_stone", "k_means", "irdm", "d_optimal", "improved_greedy", "query_by_committee"]
+RIVALS = [
+    "kennard_stone",
+    "k_means",
+    "irdm",
+    "d_optimal",
+    "improved_greedy",
+    "query_by_committee",
+    "leveraged_volume",
+    "boosted",
+]
 # No page shows how to construct these: a protocol, and what the library hands to its user.
 NOT_CONSTRUCTED = {
     "design.Learner",
+    "estimate.Coefficients",
     "goals.JointPosterior",
     "model.Forecast",
     "model.Model",
+    "optimal.OptimalDesign",
     "pool.KernelLearner",
     "pool.KernelModel",
     "pool.RobustLearner",
@@ -51,12 +62,15 @@ INSIDES = {
     "pool.KernelModel.held_out_std",
     "pool.KernelModel.noise",
     "pool.KernelModel.scale",
+    "pool.Pool.aimed_at",
     "pool.Pool.best_fit",
     "pool.Pool.has_rows_to_spare",
     "pool.Pool.matching",
+    "pool.Pool.noise_of_rows",
     "pool.Request.labels",
     "pool.Request.require_full_rank",
     "pool.Request.warn_of_unweighted_rows",
+    "pool.RobustLearner.covariance_root",
     "population.LeverageDensity.rule_for",
     "tables.Outcome.curve_in_words",
 }

@@ -1,5 +1,6 @@
 """Never write the files in `studies/` again.
 
+Commit 19a75f0 wrote those named `noisy_box`, with `run_noisy_box`.
 Commit 802fb19 wrote those named `rounds`, with `run_rounds`.
 Commit e0c27fd wrote those named `bayesian` and `tree`, with `run_bayesian` and `run_tree`.
 Commit e96d66d wrote the others.
@@ -13,10 +14,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.linear_model import Ridge
 from sklearn.tree import DecisionTreeRegressor
 
-from palice_lab import Design, GaussianBasis, pool, studies
+from palice_lab import Design, GaussianBasis, Polynomial, baselines, pool, studies
 
 FOLDER = Path(__file__).with_name("studies")
 BUDGETS, N_TRIALS, SEED = [12, 25], 6, 7
@@ -186,3 +188,42 @@ def test_its_runs_that_are_not_bayesian_stand_when_it_grows(tmp_path):
     pd.testing.assert_frame_equal(
         grown.drop(columns="seconds"), fresh.drop(columns="seconds"), rtol=1e-6
     )
+
+
+def noise_in_box(x):
+    return 0.1 + x[:, 0] ** 2
+
+
+def run_noisy_box(n_trials=4, checkpoint=None):
+    """Independent inputs and a noise that depends on them, with `seconds` as in `run_rounds`."""
+    box = [stats.uniform(-1, 2)] * 2
+    problem = studies.FunctionProblem(
+        lambda x: np.exp(x[:, 0] * x[:, 1]), box, Polynomial(1), noise=noise_in_box, n_pool=40
+    )
+    methods = {
+        "EISD": partial(pool.eisd, noise=noise_in_box),
+        "Pivotal": partial(pool.pivotal, noise=noise_in_box),
+        "Volume": baselines.leveraged_volume,
+        "Boosted": baselines.boosted,
+    }
+    results = studies.run(
+        problem,
+        methods,
+        12,
+        n_trials=n_trials,
+        seed=SEED,
+        checkpoint=checkpoint,
+        progress=False,
+        details=True,
+    )
+    return results.drop(columns="versions")
+
+
+def test_a_checkpoint_with_a_box_and_unequal_noise_opens_whole_and_grows(tmp_path):
+    path = shutil.copy(FOLDER / "noisy_box.sqlite", tmp_path)
+    then = released("noisy_box")
+    grown = run_noisy_box(n_trials=5, checkpoint=path)
+    kept = grown.loc[grown["trial"] < 4, then.columns].reset_index(drop=True)
+    pd.testing.assert_frame_equal(kept, then, rtol=1e-9)
+    assert len(grown) == 5 * 4
+    assert grown["failure"].isna().all()

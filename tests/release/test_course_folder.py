@@ -3,7 +3,7 @@
 course_e96d66d.zip is what that commit's `palice-lab course` made of its four assignments, less
 their prose and experiments, and with only the first one released. course_e0c27fd.zip is that
 commit's whole folder. course_802fb19.zip lacks the students' zip, and has only the first
-assignment in `release`. Never write them again.
+assignment in `release`. test_marked_course.py has a folder that was graded. Never write them again.
 """
 
 import csv

@@ -1,4 +1,4 @@
-"""A program written against commit ae4bac7, or an earlier release, keeps working."""
+"""A program written against commit 19a75f0, or an earlier release, keeps working."""
 
 import json
 from importlib.util import find_spec
@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 from . import surface
 
-RECORD = json.loads(Path(__file__).with_name("ae4bac7.json").read_text(encoding="utf-8"))
+RECORD = json.loads(Path(__file__).with_name("19a75f0.json").read_text(encoding="utf-8"))
 
 
 def recorded(kind):
