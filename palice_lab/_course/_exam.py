@@ -9,9 +9,8 @@ import re
 from importlib.resources import files
 from pathlib import Path
 
-from nbconvert.filters import markdown2html_mistune
-
 from ._formulas import mathjax_script
+from ._markdown import render
 
 _PAGES = {"problems.html": False, "solutions.html": True}
 _PROBLEM = re.compile(r"^(?=## )", flags=re.MULTILINE)
@@ -44,7 +43,7 @@ def problems_in(sources: Path) -> list[str]:
 def _page(problems: list[str], has_solutions: bool) -> str:
     if not has_solutions:
         problems = [_FOR_THE_INSTRUCTOR.split(problem)[0] for problem in problems]
-    sections = [f"<section>{_CHOICE}{markdown2html_mistune(each)}</section>" for each in problems]
+    sections = [f"<section>{_CHOICE}{render(each, attachments={})}</section>" for each in problems]
     title = "Exam problems, with solutions" if has_solutions else "Exam problems"
     page = files(__package__).joinpath("_exam.html").read_text(encoding="utf-8")
     page = page.replace("TITLE", title).replace("PROBLEMS", "\n".join(sections))

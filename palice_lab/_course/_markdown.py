@@ -1,4 +1,4 @@
-"""A student's Markdown as JupyterLab showed it to them.
+"""Markdown as JupyterLab shows it, for a student's answers and for the exam bank.
 
 nbconvert's own reads a formula's `|` or `*` as Markdown, gives up on a table with one short row,
 fails on a missing picture, and lets an open tag swallow the answers below it.
