@@ -122,9 +122,11 @@ def test_a_lesson_leads_to_its_notebook_and_to_binder(project):
 def test_without_npm_the_build_says_why_and_a_strict_one_fails(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("PATH", "")
     monkeypatch.chdir(tmp_path)
-    Site(tmp_path).add_runtime(tmp_path / "cache", strict=False)
+    site = Site(tmp_path)
+    there_before = set(tmp_path.rglob("*"))
+    site.add_runtime(tmp_path / "cache", strict=False)
     assert "The cause: npm is not installed" in capsys.readouterr().err
-    assert list((tmp_path / "cache").iterdir()) == []
+    assert set(tmp_path.rglob("*")) == there_before | {tmp_path / "cache"}
 
     (tmp_path / "notebooks").mkdir()
     (tmp_path / "notebooks/01_a.py").write_text(f"# %%\n{EXERCISE}")
