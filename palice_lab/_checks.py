@@ -2,6 +2,7 @@
 
 import inspect
 import numbers
+import sys
 import warnings
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -35,8 +36,25 @@ class UndeterminedError(ValueError):
     """A method found no rows within its budget that determine the model."""
 
 
-def as_numbers(values: ArrayLike, name: str) -> Floats:
-    """A finite float array of any shape. It may share memory with `values`: never write to it."""
+def as_numbers(values: ArrayLike, name: str, *, may_have_gaps: bool = False) -> Floats:
+    """A finite float array of any shape. It may share memory with `values`: never write to it.
+
+    If it may have gaps, those are NaN in the result.
+    """
+    array = as_floats(values, name, may_have_gaps=may_have_gaps)
+    is_wrong = np.isinf(array) if may_have_gaps else ~np.isfinite(array)
+    if is_wrong.any():
+        position = np.unravel_index(np.argmax(is_wrong), array.shape)
+        found = "NaN" if np.isnan(array[position]) else f"infinity ({array[position]})"
+        raise ValueError(
+            f"{name} holds {found}{_where(values, position)} ({is_wrong.sum()} of {array.size} "
+            "values are not finite). Replace such values with finite numbers, or remove them."
+        )
+    return array
+
+
+def as_floats(values: ArrayLike, name: str, *, may_have_gaps: bool = False) -> Floats:
+    """The same, but NaN and infinity pass. A gap is None, NaN, pandas's NA, or a masked value."""
     if isinstance(values, np.ma.MaskedArray):
         values = np.ma.filled(values.astype(float), np.nan)
     try:
@@ -45,26 +63,29 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
         raise ValueError(
             f"{name} has rows of different lengths. Give every row the same number of values."
         ) from None
-    if array.dtype.kind not in "biuf":
-        # As objects, the numbers beside a stray word stay numbers, so the word can be named.
-        cells = array if array.dtype.kind in "Mm" else np.asarray(values, dtype=object)
-        for position, cell in np.ndenumerate(cells):
-            if not _is_real(cell):
-                raise ValueError(
-                    f"{name} holds {cell!r}{_where(values, position)}, which is not a real number. "
-                    "Convert text to numbers (a category to 0/1 columns), and fill in or remove "
-                    "missing values."
-                )
-    array = array.astype(np.float64, copy=False)
-    finite = np.isfinite(array)
-    if not finite.all():
-        position = np.unravel_index(np.argmin(finite), array.shape)
-        found = "NaN" if np.isnan(array[position]) else f"infinity ({array[position]})"
-        raise ValueError(
-            f"{name} holds {found}{_where(values, position)} ({(~finite).sum()} of {array.size} "
-            "values are not finite). Replace such values with finite numbers, or remove them."
-        )
-    return array
+    if array.dtype.kind in "biuf":
+        return array.astype(np.float64, copy=False)
+
+    # As objects, the numbers beside a stray word stay numbers, so the word can be named.
+    cells = array if array.dtype.kind in "Mm" else np.array(values, dtype=object)
+    for position, cell in np.ndenumerate(cells):
+        if _is_real(cell):
+            continue
+        if not (may_have_gaps and _is_gap(cell)):
+            raise ValueError(
+                f"{name} holds {cell!r}{_where(values, position)}, which is not a real number. "
+                "Convert text to numbers (a category to 0/1 columns), and fill in or remove "
+                "missing values."
+            )
+        cells[position] = np.nan
+    return cells.astype(np.float64)
+
+
+def _is_gap(cell: Any) -> bool:
+    pandas = sys.modules.get("pandas")  # unless the user has loaded it, no cell can be its NA
+    if pandas and (cell is pandas.NA or cell is pandas.NaT):
+        return True
+    return cell is None or cell is np.ma.masked
 
 
 def _is_real(cell: Any) -> bool:
@@ -99,9 +120,11 @@ def as_inputs(x: ArrayLike, name: str) -> Floats:
     return array.reshape(len(array), -1)
 
 
-def as_vector(values: ArrayLike, name: str, length: int | None = None) -> Floats:
+def as_vector(
+    values: ArrayLike, name: str, length: int | None = None, *, may_have_gaps: bool = False
+) -> Floats:
     """One number per point, shape (n,). A single column is accepted too."""
-    array = as_numbers(values, name)
+    array = as_numbers(values, name, may_have_gaps=may_have_gaps)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1 or array.size == 0:
@@ -128,25 +151,27 @@ def as_labels(y: ArrayLike, name: str, x: ArrayLike, length: int) -> Floats:
     return labels_of_rows(y, name, np.arange(length), row_names(x))
 
 
-def labels_of_rows(y: ArrayLike, name: str, rows: Indices, pool_index: Any) -> Floats:
+def labels_of_rows(
+    y: ArrayLike, name: str, rows: Indices, pool_index: Any, *, may_have_gaps: bool = False
+) -> Floats:
     """The labels of these rows of a pool, in their order, whatever the order of a Series.
 
     The index of a Series may name the rows as the pool's index does, or by their positions. An
     index that does neither is ignored, unless it looks like an attempt at the first.
     """
-    values = as_vector(y, name, len(rows))
+    values = as_vector(y, name, len(rows), may_have_gaps=may_have_gaps)
     index = row_names(y)
     if index is None:
         return values
     given = list(index)
     default_index = list(range(len(rows)))
     positions = rows.tolist()
-    namings = [positions] if pool_index is None else [list(pool_index[rows]), positions]
+    as_in_pool = positions if pool_index is None else list(pool_index[rows])
     remedy = f"Index {name} as the pool is, or pass {name}.to_numpy() in the order of the points."
-    if given == namings[0]:
+    if given == as_in_pool:
         return values
 
-    for wanted in namings:
+    for wanted in (as_in_pool, positions):
         if set(given) != set(wanted):
             continue
         is_shuffled_default = set(given) == set(default_index) and given != default_index
@@ -160,9 +185,10 @@ def labels_of_rows(y: ArrayLike, name: str, rows: Indices, pool_index: Any) -> F
         return values[[place[row] for row in wanted]]
 
     if pool_index is not None and given != default_index and index.isin(pool_index).any():
-        stray = next(iter(index.difference(namings[0], sort=False)), given[0])
+        strays = index.difference(as_in_pool, sort=False)
+        stray = next(iter(strays), given[0])
         problem = f"The index of {name} does not match the rows that were chosen (see {stray!r})."
-        is_mostly_right = index.isin(namings[0]).mean() > 0.5
+        is_mostly_right = index.isin(as_in_pool).mean() > 0.5
         if index.isin(pool_index).all() and is_mostly_right:
             raise ValueError(f"{problem} {remedy}")
         warn(f"{problem} The labels are taken by position. {remedy}", UserWarning)
@@ -229,6 +255,13 @@ def as_positive(value: Any, name: str, *, or_zero: bool = False) -> float:
     return number
 
 
+def as_level(level: Any) -> float:
+    """The chance with which an interval should hold."""
+    if not (isinstance(level, numbers.Real) and 0 < float(level) < 1):
+        raise ValueError(f"level is {level!r}. Pass a number between 0 and 1, such as 0.9.")
+    return float(level)
+
+
 def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
     """One of a few names."""
     if not isinstance(value, str) or value not in choices:
@@ -257,6 +290,8 @@ def as_bounds(bounds: Any, y: Floats) -> tuple[float, float]:
 def as_rows(values: ArrayLike, name: str, n_pool: int, *, may_repeat: bool = False) -> Indices:
     """Row positions in a pool of `n_pool` rows, as a new array. May be empty."""
     array = np.asarray(values)
+    if array.dtype == object and all(isinstance(cell, numbers.Integral) for cell in array.flat):
+        array = np.array(array.tolist())  # so that NumPy finds their type
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise ValueError(
             f"{name} has shape {array.shape} and type {array.dtype}. Pass a flat list of integer "

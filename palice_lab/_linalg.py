@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from ._checks import Floats, Indices, as_weights
+from ._checks import Floats, Indices, as_labels, as_weights
 
 _BLOCK_VALUES = 1 << 20
 TIE = 1e-9  # scores this close are equal, so that rounding never decides
@@ -50,6 +50,11 @@ def triangular_factor(features: Floats, row_scale: Floats) -> Floats:
     return factor
 
 
+def second_moment_root(z: Floats) -> Floats:
+    """The triangular R with RᵀR = the mean of zzᵀ over the rows."""
+    return triangular_factor(z, np.full(len(z), len(z) ** -0.5))
+
+
 def mean_one(weights: ArrayLike | None, n_points: int) -> Floats:
     """The checked weights, scaled to a mean of 1. Without any, all are 1."""
     if weights is None:
@@ -57,6 +62,12 @@ def mean_one(weights: ArrayLike | None, n_points: int) -> Floats:
     weights = as_weights(weights, "weights", n_points)
     weights = weights / weights.max()  # first, so that the mean cannot overflow
     return weights / weights.mean()
+
+
+def weights_of(x: ArrayLike, weights: ArrayLike | None, n_points: int) -> Floats:
+    """The same for a user's weights of the points x. A Series is paired with x by its index."""
+    paired = None if weights is None else as_labels(weights, "weights", x, n_points)
+    return mean_one(paired, n_points)
 
 
 def rank_cutoff(rounding: float) -> float:

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
 from ._checks import Floats, as_count, as_positive, as_weights, matching_inputs
-from ._linalg import fit_variance, mean_one, squared_row_norms
+from ._linalg import fit_variance, squared_row_norms, weights_of
 from .bases import Basis, bind, design_matrix, values_of
 from .decomposition import decompose
 from .densities import Population, checked_rule, is_density, whiten_over
@@ -117,8 +117,8 @@ def j_w(test: Any, basis: Basis, x_train: ArrayLike, weights: ArrayLike) -> floa
     0.625
     """
     whitened = whiten_over(test, basis)
-    z = whitened(x_train)
-    return fit_variance(z, mean_one(weights, len(z)), whitened.rounding)
+    z = whitened(matching_inputs(x_train, whitened.n_inputs, whitened.input_names, "x_train"))
+    return fit_variance(z, weights_of(x_train, weights, len(z)), whitened.rounding)
 
 
 def j_o(test: Any, basis: Basis, x_train: ArrayLike) -> float:

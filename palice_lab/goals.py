@@ -57,7 +57,7 @@ class Highest:
     """
 
     count: int | None = None
-    seek: ClassVar[int] = 1  # as for `KernelLearner.fit`
+    seek: ClassVar[int] = 1  # the sign of what is sought, as for `KernelLearner.fit`
 
     def __post_init__(self) -> None:
         if self.count is not None:
@@ -70,8 +70,9 @@ class Highest:
 
     def __call__(self, posterior: JointPosterior) -> Floats:
         values = _with_failures(self.seek * posterior.mean, posterior.chance_to_work)
-        best = np.sort(values[posterior.distinct])[-self.n_best(len(values)) :]
-        bar = best[0]
+        n_best = self.n_best(len(values))
+        best = np.sort(values[posterior.distinct])[-n_best:]
+        bar = best[0]  # the lowest of them
         return _worth(values - bar, posterior)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg
 
 from ._checks import Floats, as_labels, as_positive, warn
-from ._linalg import left_inverse, mean_one, rank_cutoff, weighted_inverse
+from ._linalg import left_inverse, rank_cutoff, weighted_inverse, weights_of
 from .bases import Basis, bind, design_matrix
 from .model import LinearModel
 from .whitening import RankWarning, WhitenedBasis, whiten
@@ -45,7 +45,7 @@ class LeastSquares:
         functions that fit equally well.
         """
         z = self.whitened(x)
-        weights = _weights_of(x, weights, len(z))
+        weights = weights_of(x, weights, len(z))
         if self.ridge:
             return _ridge_matrix(design_matrix(self.whitened.basis, x), weights, self.ridge)
         if np.count_nonzero(weights) < self.whitened.rank <= len(z):
@@ -102,15 +102,10 @@ def fit(
     if as_positive(ridge, "ridge", or_zero=True):  # a ridge drops nothing, so needs no whitening
         basis, inputs, names = bind(basis, x, "x")
         features = design_matrix(basis, inputs)
-        matrix = _ridge_matrix(features, _weights_of(x, weights, len(inputs)), ridge)
+        matrix = _ridge_matrix(features, weights_of(x, weights, len(inputs)), ridge)
         coefficients = matrix @ as_labels(y, "y", x, len(inputs))
         return LinearModel(basis, coefficients, inputs.shape[1], names, inputs[:2].copy())
     return LeastSquares(whiten(basis, x)).fit(x, y, weights)
-
-
-def _weights_of(x: ArrayLike, weights: ArrayLike | None, n_points: int) -> Floats:
-    paired = None if weights is None else as_labels(weights, "weights", x, n_points)
-    return mean_one(paired, n_points)
 
 
 def _ridge_matrix(features: Floats, weights: Floats, ridge: float) -> Floats:

@@ -31,7 +31,13 @@ from ._checks import (
     warn,
 )
 from ._frames import FrameColumns
-from ._linalg import fit_variance, row_blocks, squared_row_norms, triangular_factor
+from ._linalg import (
+    fit_variance,
+    row_blocks,
+    second_moment_root,
+    squared_row_norms,
+    triangular_factor,
+)
 from .bases import Basis, Bound, GaussianBasis, bind, design_matrix, expand, own_names, values_of
 from .model import LinearModel
 
@@ -236,7 +242,7 @@ class Pool:
                 "basis is 0 at every point of target, so no row can tell anything about it. Add a "
                 "constant function, or widen the Gaussians."
             )
-        of_target = triangular_factor(z, np.full(len(z), len(z) ** -0.5))
+        of_target = second_moment_root(z)
         pool_mass = _SHARE_OF_POOL * float(np.sum(of_target**2)) / z.shape[1]
         of_pool = np.sqrt(pool_mass) * np.eye(z.shape[1])
         root = np.asarray(np.linalg.qr(np.vstack([of_target, of_pool]), mode="r"))

@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy import stats
+from sklearn.linear_model import LinearRegression
 
-from palice_lab import Design, Polynomial, least_squares, pool
+from palice_lab import Design, Polynomial, criteria, least_squares, pool, population
 
 X = np.random.default_rng(0).normal(size=20)
 INDEXES = [pd.RangeIndex(20), pd.Index(range(540, 500, -2)), pd.Index([f"s{i}" for i in range(20)])]
@@ -46,6 +48,22 @@ def test_weights_are_paired_by_index_too():
         for each in (weights, y.abs().to_numpy()[ROWS])
     ]
     assert_allclose(models[0].coefficients, models[1].coefficients)
+    learner = Design.from_pool(x, LINE, ROWS).with_learner(LinearRegression()).learner
+    model = learner.fit(x.iloc[ROWS], y.iloc[ROWS] ** 2, weights)
+    assert_allclose(model.predict(x), models[1].predict(x))
+    variance = criteria.j_w(x, LINE, x.iloc[ROWS], weights)
+    assert variance == criteria.j_w(x, LINE, x.iloc[ROWS], y.abs().to_numpy()[ROWS])
+
+
+def test_the_labels_of_a_first_stage_are_paired_by_index_too():
+    x, y = table(INDEXES[2])
+    y = y**2
+
+    def scores(y_first):
+        options = {"candidates": [stats.norm(0, 2)], "x_first": x, "y_first": y_first}
+        return population.two_stage(stats.norm(), LINE, 5, **options).search.scores
+
+    assert_allclose(scores(y.iloc[::-1]), scores(y.to_numpy()))
 
 
 def test_positions_name_the_rows_of_an_array():

@@ -49,6 +49,8 @@ class Ridge:
     def fit(self, x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> LinearModel:
         pool = self.pool
         features = design_matrix(pool.basis, x)
+        if weights is not None:
+            weights = as_labels(weights, "weights", x, len(features))
         theta = self.solve(features, as_labels(y, "y", x, len(features)), weights)
         return LinearModel(pool.basis, theta, pool.x.shape[1], pool.input_names)
 

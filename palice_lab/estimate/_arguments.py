@@ -1,8 +1,6 @@
-"""The checks that the estimates share."""
+"""The check that the estimates share: whether a pool is the one that a design is from."""
 
 from __future__ import annotations
-
-import numbers
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,12 +8,6 @@ from numpy.typing import ArrayLike
 from .._checks import Floats, as_inputs
 from ..design import Design
 from ..whitening import Pool
-
-
-def as_level(level: float) -> float:
-    if not (isinstance(level, numbers.Real) and 0 < level < 1):
-        raise ValueError(f"level is {level!r}. Pass a number between 0 and 1, such as 0.9.")
-    return float(level)
 
 
 def pool_of(design: Design, x_pool: ArrayLike | Pool) -> Floats:

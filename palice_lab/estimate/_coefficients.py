@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .._checks import Floats, UndeterminedError, warn
+from .._checks import Floats, UndeterminedError, as_level, warn
 from .._linalg import Standardizer, left_inverse, mean_one
 from ..design import Design, name_rows
 from ..learners import RobustLearner
 from ..least_squares import LeastSquares
 from ..whitening import Pool, WhitenedBasis
-from ._arguments import as_level, pool_of
+from ._arguments import pool_of
 from ._grounds import Grounds, grounds_of
 from ._sandwich import Sandwich
 from ._table import Coefficients
@@ -93,14 +93,14 @@ def coefficients(
     is_kept = _is_kept(whitened)
     inverse = _learning_matrix(design, whitened)
     grounds = grounds_of(design)
+    model = design.fit(y)
 
     if isinstance(learner, RobustLearner):
-        doubt = _doubt_of_the_posterior(design, learner, y)
+        doubt = _doubt_of_the_posterior(design, learner, y, model.coefficients)
     else:
         _check_ridge(design, learner, whitened.transform @ inverse)
         doubt = _doubt_of_least_squares(design, grounds, whitened, inverse, y, x)
 
-    model = design.fit(y)
     errors = np.hypot.reduce(doubt.root, axis=1)
     t = special.stdtrit(doubt.freedom, (1 + level) / 2)
     standard_error = np.full(len(is_kept), np.nan)
@@ -123,7 +123,9 @@ def coefficients(
     )
 
 
-def _doubt_of_the_posterior(design: Design, learner: RobustLearner, y: Floats) -> _Doubt:
+def _doubt_of_the_posterior(
+    design: Design, learner: RobustLearner, y: Floats, fitted: Floats
+) -> _Doubt:
     is_kept = _is_kept(learner.whitened)
     root = learner.covariance_root(design.x, y, design.weights, noise=design.noise)
     doubt = _Doubt(root[is_kept], len(y) - learner.whitened.rank)
@@ -131,9 +133,8 @@ def _doubt_of_the_posterior(design: Design, learner: RobustLearner, y: Floats) -
         return doubt
     # What passes for noise at the noisy rows may be the model's error. A fit that counts all
     # labels alike shows how far that could move the coefficients.
-    aware = learner.fit(design.x, y, noise=design.noise).coefficients
-    blind = learner.fit(design.x, y).coefficients
-    return doubt._replace(unseen=np.abs(aware - blind)[is_kept])
+    with_equal_noise = learner.fit(design.x, y).coefficients
+    return doubt._replace(unseen=np.abs(fitted - with_equal_noise)[is_kept])
 
 
 def _doubt_of_least_squares(

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .._checks import Floats, Indices, labels_of_rows, warn
+from .._checks import Floats, Indices, as_level, labels_of_rows, warn
 from .._linalg import Standardizer
 from ..design import Design, name_rows
 from ..whitening import Pool
-from ._arguments import as_level, pool_of
+from ._arguments import pool_of
 from ._helper import left_out_predictions
 from ._interval import poisson_error, share_interval, skewed_interval, sum_error, sum_skewness
 from ._result import Mean

@@ -15,6 +15,7 @@ def relative_to_nth(log_bias: Floats, n_train: int) -> Floats:
 
 
 def _rates(log_bias: Floats, n_train: int) -> Floats:
+    """b, in units of its n-th largest value."""
     return np.exp(np.minimum(relative_to_nth(log_bias, n_train), LOG_RATIO_LIMIT))
 
 

@@ -75,7 +75,7 @@ def _window(clocks: Panels, n_train: int, n_pool: int) -> tuple[float, float]:
 
 
 def _surprise(log_time: float, side: int, clocks: Panels, n_train: int) -> float:
-    """Positive where Bennett's inequality rules out n rings, from this side."""
+    """Positive where Bennett's inequality rules out n rings: too early for -1, too late for +1."""
     mean, variance = _rings(clocks, log_time)
     gap = side * (mean - n_train)
     exponent = (variance + abs(gap)) * np.log1p(abs(gap) / variance) - abs(gap)
@@ -104,9 +104,11 @@ def _integrate(clocks: Panels, n_train: int, first: float, last: float, toleranc
         fine = (coarse + step * _integrand_sums(clocks, n_train, midpoints)) / 2
         # A small π needs its own integral. A large one may have mass beyond the window, so it
         # comes from the complement, which has none there.
-        small = fine[1] > 0.9
-        pi = np.where(small, fine[0], 1 - fine[1])
-        before = np.where(small, coarse[0], 1 - coarse[1])
+        direct, complement = fine
+        is_small = complement > 0.9
+        pi = np.where(is_small, direct, 1 - complement)
+        coarse_direct, coarse_complement = coarse
+        before = np.where(is_small, coarse_direct, 1 - coarse_complement)
         if np.all(np.abs(pi - before) <= tolerance * pi):
             return pi
         coarse = fine
@@ -131,8 +133,8 @@ def _integrand_sums(clocks: Panels, n_train: int, log_times: Floats) -> Floats:
     block = max(1, _BLOCK_VALUES // angles.shape[1] // len(clocks.rates))
     for start in range(0, len(p), block):
         times = slice(start, start + block)
-        roots = times, slice(n_kept[times].max())
-        whole, inverse = _generating_function(p[times], q[times], clocks, angles[roots])
+        roots = np.s_[times, : n_kept[times].max()]
+        whole, inverse = _generating_function(p[times], q[times], clocks, angles[roots])  # G, 1/g
         # The coefficient of z^(n-1) is the mean over the roots, after a factor z^-(n-1).
         weight = (shares[roots] * whole * np.exp(-1j * (n_train - 1) * angles[roots]))[:, None]
         total = (inverse @ (r[times] * clocks.counts)[:, :, None]).swapaxes(1, 2)  # Σ_j r_j / g_j

@@ -46,14 +46,6 @@ def labels_that_are_in(labels: Any, measured: Indices, pool_index: Any) -> tuple
             f"labels has {np.size(labels)} values, but measured has {len(measured)} rows. "
             "Pass one label for each measured row, in the same order."
         )
-    # The check of the labels refuses NaN, so note the gaps, and fill them for the time being.
-    if hasattr(labels, "isna"):  # from pandas. Both results keep its index
-        gaps = labels.isna()
-        filled = labels.astype(object).where(~gaps, 0)
-    else:
-        cells = np.asarray(labels, dtype=object)
-        gaps = cells != cells  # only NaN differs from itself, and np.isnan would fail on text
-        filled = np.where(gaps, 0, cells)
-    y = labels_of_rows(filled, "labels", measured, pool_index)
-    is_gap = labels_of_rows(gaps, "labels", measured, pool_index).astype(bool)
-    return measured[~is_gap], y[~is_gap]
+    y = labels_of_rows(labels, "labels", measured, pool_index, may_have_gaps=True)
+    is_in = ~np.isnan(y)
+    return measured[is_in], y[is_in]

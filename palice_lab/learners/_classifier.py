@@ -10,6 +10,7 @@ from scipy import special
 from scipy.spatial.distance import cdist
 
 from .._checks import Floats
+from ._gaussian import inverse_mills_ratio
 from ._kernels import matern
 
 _LENGTH = 2.0  # in standard deviations: about one edge across the table
@@ -61,7 +62,7 @@ class Classifier:
             # The stand-in that moves this as the run's outcome does (Eqs. 3.58 and 3.59).
             deviation = np.sqrt(1 + variance)
             z = np.clip(sides * mean / deviation, -30, 4)
-            hazard = np.exp(-(z**2) / 2 - special.log_ndtr(z)) / np.sqrt(2 * np.pi)  # φ(z) / Φ(z)
+            hazard = inverse_mills_ratio(z)
             shrink = hazard * (hazard + z)
             new_tau = shrink / (deviation**2 - variance * shrink)
             new_nu = new_tau * (mean + sides * deviation / (hazard + z))

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .._checks import Floats, Names, as_inputs, as_labels, as_vector, matching_inputs
 from .._frames import FrameColumns
-from .._linalg import mean_one
+from .._linalg import weights_of
 from ._routing import chose_blindly, passing_weights, unweighted_scorings, weight_keyword
 
 
@@ -44,7 +44,7 @@ class EstimatorLearner:
         names = self.input_names
         inputs = matching_inputs(x, len(names), names) if names else as_inputs(x, "x")
         y = as_labels(y, "y", x, len(inputs))
-        weights = mean_one(weights, len(inputs))  # so that a penalty keeps its strength
+        weights = weights_of(x, weights, len(inputs))  # of mean 1, so a penalty keeps its strength
         model = EstimatorModel(_clone(self.estimator), inputs.shape[1], names)
         if not np.ptp(weights):
             model.estimator.fit(model._as_given(x), y.copy())

@@ -73,7 +73,7 @@ class Extrapolation:
         lowest, highest = _as_ends(mixture, np.array(self.bounds))
         caps = _stretched(mixture, self.extremes, self.growth)
         bottom, top = caps
-        said = mixture.means.clip(lowest, highest)
+        said = mixture.means.clip(lowest, highest)  # what the model would have said
         held = means.clip(bottom, top).clip(lowest, highest)
 
         # Nothing shows how far the noise carries a label past a limit, so it gets no room there.

@@ -7,7 +7,7 @@ are numbered as in Rasmussen and Williams, *Gaussian Processes for Machine Learn
 from typing import Any
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, special
 
 from .._checks import Floats, Indices
 from .._linalg import row_blocks, squared_row_norms
@@ -37,6 +37,11 @@ def log_evidence(misfit: Floats, log_determinant: Floats, freedom: int | None = 
 def log_density(errors: Floats, variances: Floats) -> Floats:
     """The same for single labels, each with a normal error."""
     return log_evidence(errors**2 / variances, np.log(variances))
+
+
+def inverse_mills_ratio(z: Floats) -> Floats:
+    """φ(z) / Φ(z): the mean of a standard normal, given that it is above -z."""
+    return np.exp(-(z**2) / 2 - special.log_ndtr(z)) / np.sqrt(2 * np.pi)
 
 
 def spread_sample(chances: Floats, size: int, total: float = 1.0) -> tuple[Indices, Indices]:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import Floats
+from .._checks import Floats, as_floats
 from ._ensemble import Ensemble
 from ._kernels import Points
 
@@ -54,8 +54,8 @@ class JointPosterior:
         forecasts = np.array([member.forecast(points) for member in self._members])
         self.mean, within, self.noise = np.tensordot(self._shares, forecasts, axes=1)
         member_means = forecasts[:, 0]
-        self._apart = np.sqrt(self._shares)[:, None] * (member_means - self.mean)
-        self.variance = within + np.sum(self._apart**2, axis=0)
+        self._root_between = np.sqrt(self._shares)[:, None] * (member_means - self.mean)
+        self.variance = within + np.sum(self._root_between**2, axis=0)
 
         self._keys = points.rounded_keys()
         _, self.distinct = np.unique(self._keys, return_index=True)
@@ -71,7 +71,7 @@ class JointPosterior:
                 f"The covariance of {len(points):,} rows is above the limit of {_MOST_ROWS:,}. "
                 "Ask for the posterior at fewer rows."
             )
-        total = self._apart.T @ self._apart
+        total = self._root_between.T @ self._root_between
         for share, member in zip(self._shares, self._members, strict=True):
             total += share * member.posterior.covariance(points)
         return total
@@ -85,8 +85,9 @@ class JointPosterior:
 
     def scaled(self, labels: ArrayLike) -> Floats:
         """The value of each label. One that the scale cannot reach lies far beyond all others."""
-        return self._scale.forward(np.asarray(labels, float)).clip(-1e3, 1e3)
+        values = self._scale.forward(as_floats(labels, "labels", may_have_gaps=True))
+        return values.clip(-1e3, 1e3)
 
     def unscaled(self, values: ArrayLike) -> Floats:
         """The label of each value."""
-        return self._scale.back(np.asarray(values, float))
+        return self._scale.back(as_floats(values, "values", may_have_gaps=True))

@@ -1,5 +1,6 @@
 """The learner of kernel EISD: a Gaussian process that averages over its own priors."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
@@ -110,6 +111,8 @@ class KernelLearner:
         """
         inputs, y = unweighted_labels(x, y, weights, self.pool.x.shape[1], self.pool.input_names)
         check_kernel_labels(len(y))
+        if seek not in (-1, 0, 1):
+            raise ValueError(f"seek is {seek!r}. Pass +1 for high labels, -1 for low ones, or 0.")
         errors = of_each_label(standard_errors, "standard_errors", x, len(y))
         sides = of_each_label(censored, "censored", x, len(y))
         check_errors_and_sides(errors, sides)
@@ -165,6 +168,8 @@ class KernelLearner:
         model = self._steering(known, labels)
         kernel, at, importance = self._outlook(model, target)
 
+        if isinstance(rows, Iterator):  # to look at its designs would use them up
+            rows = list(rows)
         are_many = np.iterable(rows) and any(np.iterable(design) for design in rows)
         batches = rows if are_many else [rows]
         designs = []

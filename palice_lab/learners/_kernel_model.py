@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .._checks import Floats, Indices, as_number, as_positive
+from .._checks import Floats, Indices, as_level, as_number
 from .._display import Shown
 from ..model import Forecast
 from ._columns import Columns
@@ -91,16 +91,15 @@ class KernelModel(Shown):
 
     def forecast(self, x: ArrayLike, level: float = 0.9) -> Forecast:
         """`predict`, `interval` and `std` with noise, for the price of one."""
-        if as_positive(level, "level") >= 1:
-            raise ValueError(f"level is {level!r}. Pass a number between 0 and 1, such as 0.9.")
+        level = as_level(level)
         mixture = self._mixture(x)
         mean = self._mean(mixture)
         # A few draws of the kernel understate how little a few labels tell of the variance, so the
         # quantile is Student's. A limit tells next to nothing of the variance, and does not count.
         n_numbers = np.sum(self._ensemble.labels.limits == 0)
         z = special.stdtrit(max(n_numbers - 1, 1), (1 + level) / 2)
-        lower = np.minimum(mixture.quantile(-z), mean) - self._unknown
-        upper = np.maximum(mixture.quantile(z), mean) + self._unknown
+        lower = np.minimum(mixture.quantile(-z), mean) - self._lone_label_error
+        upper = np.maximum(mixture.quantile(z), mean) + self._lone_label_error
         if self._doubt:
             below, above = self._doubt.reach(self._columns.pool.matching(x), (1 - level) / 2)
             lower = lower + below
@@ -257,7 +256,7 @@ class KernelModel(Shown):
         return np.hypot(std, self._doubt.std(self._columns.pool.matching(x)))
 
     @property
-    def _unknown(self) -> float:
+    def _lone_label_error(self) -> float:
         """Added to every error, since one label alone tells nothing of the variance."""
         return np.inf if len(self._ensemble.labels.y) == 1 else 0.0
 
@@ -272,7 +271,7 @@ class KernelModel(Shown):
     def _calibrated(self, std: Floats) -> Floats:
         # The factor is an average. It must not carry a large error beyond the labels' own size.
         most = np.maximum(std, np.ptp(self._ensemble.labels.y) / 2)
-        return np.minimum(self._calibration * std, most) + self._unknown
+        return np.minimum(self._calibration * std, most) + self._lone_label_error
 
     def _mixture(
         self, x: ArrayLike, with_variance: bool = True, is_held_back: bool = True

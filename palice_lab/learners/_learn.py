@@ -13,6 +13,7 @@ The model
     _labels          the labels as they were given
     _noise           each label's value on a scale, and its own variance
 Learning
+    _gaussian        the formulas that any Gaussian process needs
     _posterior       f, given a kernel and one value at each point
     _member          the same given the labels, with their evidence
     _tuning          the parameters' mode, and draws from around it
@@ -24,7 +25,8 @@ Predicting
     _trust           the bounds and the corrections that held-out labels call for
     _doubt           what slips add to the error
     _joint           f at many rows together
-    _failures        where runs fail
+    _failures        where runs fail, with _classifier
+    _relevances      how much each column matters
 """
 
 from dataclasses import replace

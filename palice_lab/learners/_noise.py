@@ -14,7 +14,7 @@ import numpy as np
 from scipy import special
 
 from .._checks import Floats
-from ._gaussian import log_density
+from ._gaussian import inverse_mills_ratio, log_density
 from ._labels import Labels
 from ._scales import Scale
 
@@ -83,7 +83,7 @@ class StandIns:
         deviation = np.sqrt(var)
         z = np.clip(sides * (mean - limits) / deviation, -30, _SURELY_BEYOND)
         log_chance = special.log_ndtr(z)  # that the label lies beyond its limit
-        hazard = np.exp(-(z**2) / 2 - log_chance) / np.sqrt(2 * np.pi)  # φ(z) / Φ(z)
+        hazard = inverse_mills_ratio(z)
         values = mean + sides * deviation / (hazard + z)
         doubt = var * (1 / (hazard * (hazard + z)) - 1)
         log_corrections = log_chance - log_density(values - mean, var + doubt)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg
 from scipy.special import softmax
 
-from .._checks import Floats, Noise, as_weights, check_noise_ratio, noise_at
+from .._checks import Floats, Noise, as_weights, check_noise_ratio, matching_inputs, noise_at
 from .._linalg import Standardizer
 from ..bases import Basis
 from ..model import LinearModel
@@ -154,6 +154,7 @@ class RobustLearner:
         if noise is None:
             inputs, labels = unweighted_labels(x, y, weights, n_inputs, names)
             return inputs, labels, np.ones(len(labels))
+        matching_inputs(x, n_inputs, names)  # check x before it is handed to a function `noise`
         std = noise_at(noise, x if hasattr(x, "iloc") else np.asarray(x))
         check_noise_ratio(std)
         if weights is not None:

@@ -66,7 +66,7 @@ def _root_of_positive_part(symmetric: Floats) -> Floats:
 
 
 def _kept(priors: list[Priors]) -> Iterator[list[_KeptPrior]]:
-    """For each length, the few priors that stand for all: those at even steps of the posterior."""
+    """For each length, the few priors that stand for all, as `spread_sample` takes them."""
     shares = softmax(np.array([each.log_posterior for each in priors]))
     places, times_taken = spread_sample(shares, _PRIORS_KEPT)
     kept_shares = np.zeros(shares.shape)  # by length, a and b
@@ -93,9 +93,9 @@ def _posteriors(
     for prior in priors:
         # The QR of the labels' rows above the prior's. The offset has a flat prior, so no pull.
         pull = np.repeat([0, prior.b**-0.5, prior.a**-0.5], [1, rank, n_landmarks])
-        both, factor = np.linalg.qr(np.vstack([r, np.diag(pull)]))
-        of_labels = q @ both[: len(r)]
-        of_prior = both[len(r) :]
+        stacked_q, factor = np.linalg.qr(np.vstack([r, np.diag(pull)]))
+        of_labels = q @ stacked_q[: len(r)]
+        of_prior = stacked_q[len(r) :]
         solution = y @ of_labels  # the coefficients are factor⁻¹ @ solution
         gain = linalg.solve_triangular(factor, to_theta.T, trans="T").T  # to_theta @ factor⁻¹
         residuals = y - of_labels @ solution

@@ -54,10 +54,11 @@ def _origin_and_floor(y: Floats, settings: Settings) -> tuple[float, float]:
 def _is_usual(
     logs: Floats, is_other: np.ndarray, heavy: float, settings: Settings, cut: ArrayLike = ()
 ) -> np.ndarray:
-    """Whether the top quarter of the others is a long tail, in which each value may be met.
+    """Whether each value is usual in the tail of the others. None is, unless that tail is long.
 
     To set labels aside shortens the tail, so those that are `cut` count as at least as large as the
     largest of the others. In a tail they also spread out among themselves, as slips need not.
+    The tail is the top quarter, and it is long if its mean excess is above `heavy`.
     """
     start = np.quantile(logs[is_other], 0.75)
     excesses = logs[is_other & (logs > start)] - start

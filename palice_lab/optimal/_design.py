@@ -163,7 +163,8 @@ def design(
         check_budget(n_train, len(pool.x))
         check_rank(n_train, 0, pool.whitened.rank)
 
-    budget = 1 if repeats else n_train  # a single label never exceeds the cap
+    # With repeats, spread a single label, which the cap of one a row cannot hinder, and scale up.
+    budget = 1 if repeats else n_train
     scale = n_train / budget
     mass = search(problem.criterion, problem.z, budget, gap)
     loss = problem.criterion.of(problem.z, mass)

@@ -27,12 +27,12 @@ def best_masses(criterion: Criterion, z: Floats, mass: Floats, fixed: Floats, ga
         rows = np.vstack([fixed, z * np.sqrt(mass)[:, None]])
         return criterion.at(np.asarray(np.linalg.qr(rows, mode="r")))
 
-    def slopes(loss: Loss, mass: Floats) -> tuple[Floats, float]:
+    def sensitivity_and_excess(loss: Loss, mass: Floats) -> tuple[Floats, float]:
         sensitivity = loss.sensitivity(z)
         return sensitivity, largest_sum(sensitivity, budget) - float(mass @ sensitivity)
 
     loss = loss_at(mass)
-    sensitivity, excess = slopes(loss, mass)
+    sensitivity, excess = sensitivity_and_excess(loss, mass)
     mu = excess / len(z)
     lower = mu / mass  # the multipliers of w ≥ 0
     upper = mu / (1 - mass)  # and of w ≤ 1
@@ -47,6 +47,7 @@ def best_masses(criterion: Criterion, z: Floats, mass: Floats, fixed: Floats, ga
         descent = sensitivity + mu / mass - mu / room
         step = _newton_step(hessian, descent - mass @ descent / budget)
 
+        # Step in the masses, and halve the step until the merit does not rise.
         length = min(_reach(mass, step), _reach(room, -step))
         before = _merit(loss, mass, mu)
         while True:
@@ -57,13 +58,14 @@ def best_masses(criterion: Criterion, z: Floats, mass: Floats, fixed: Floats, ga
                 break
             length /= 2
 
+        # Step in the multipliers.
         lower_step = (mu - lower * step) / mass - lower
         upper_step = (mu + upper * step) / room - upper
         length = min(_reach(lower, lower_step), _reach(upper, upper_step))
         lower += length * lower_step
         upper += length * upper_step
         mass = moved
-        sensitivity, excess = slopes(loss, mass)
+        sensitivity, excess = sensitivity_and_excess(loss, mass)
         n_idle += 1
         if excess < 0.9 * least_excess or fall > 1000 * _ROUNDING:
             n_idle = 0
@@ -81,6 +83,7 @@ def _newton_step(hessian: Floats, descent: Floats) -> Floats:
 
 
 def _merit(loss: Loss, mass: Floats, mu: float) -> float:
+    """What the steps minimise: log(loss), plus a barrier that keeps the masses off 0 and 1."""
     return np.log(loss.value) - mu * np.log(mass * (1 - mass)).sum()
 
 

@@ -1,4 +1,4 @@
-"""From the user's arguments to white rows and a criterion, which is all that the search needs."""
+"""From the user's arguments to whitened rows and a criterion: all that the search needs."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg
 
 from .._checks import Floats, Indices, Noise, as_choice
-from .._linalg import row_blocks, triangular_factor
+from .._linalg import row_blocks, second_moment_root
 from ..whitening import Pool
 from ._criterion import Criterion
 
@@ -44,13 +44,13 @@ class Problem:
         elif name == "I" and target is None:
             wanted = np.eye(rank)
         elif target is not None:
-            wanted = _second_moment_root(pool.aimed_at(target).z)
+            wanted = second_moment_root(pool.aimed_at(target).z)
         if noise is None:
             return cls(pool, pool.z, Criterion(wanted))
 
         # A row with the noise σ informs as z/σ would with the noise 1. Whiten those rows again.
         z = pool.z / pool.noise_of_rows(noise)[:, None]
-        factor = _second_moment_root(z)
+        factor = second_moment_root(z)
         inverse = linalg.solve_triangular(factor, np.eye(rank))
         for rows in row_blocks(*z.shape):
             z[rows] = z[rows] @ inverse
@@ -65,8 +65,3 @@ class Problem:
         if not self.pool.is_determined_by(rows):
             return np.inf
         return self.criterion.of(self.z[rows], np.ones(len(rows))).value
-
-
-def _second_moment_root(z: Floats) -> Floats:
-    """R with RᵀR = the mean of zzᵀ."""
-    return triangular_factor(z, np.full(len(z), len(z) ** -0.5))

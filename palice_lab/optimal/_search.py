@@ -1,4 +1,7 @@
-"""The best masses on a whole pool: solve on a working set of rows, then check all the others."""
+"""The best masses on a whole pool: solve on a working set of rows, then check all the others.
+
+A design's *excess* is the gap that it has reached: its loss over the certificate's bound, less 1.
+"""
 
 import numpy as np
 from scipy import optimize
@@ -19,7 +22,7 @@ _MOVED_ROWS = 200  # in one round, if the budget is large
 
 
 def search(criterion: Criterion, z: Floats, n: int, gap: float) -> Floats:
-    """Masses 0 ≤ w ≤ 1 with Σw = n, whose certificate is within `gap`. z must be white."""
+    """Masses 0 ≤ w ≤ 1 with Σw = n, and an excess of at most `gap`. z must be whitened."""
     rough_gap = min(_ROUGH_GAP, (_MISPLACED_ROWS / n) ** 2)
     mass = rough_masses(criterion, z, n, max(rough_gap, gap / 2))
     if rough_gap < gap and _excess(criterion.of(z, mass), z, n) <= gap:
@@ -27,7 +30,9 @@ def search(criterion: Criterion, z: Floats, n: int, gap: float) -> Floats:
 
     mass = on_few_rows(z, mass, n)
     share = min(1, _MOVED_ROWS / n)  # of the design that one round can change
-    least_loss = least_excess = aim = np.inf
+    least_loss = np.inf
+    least_excess = np.inf
+    round_gap = np.inf  # to which this round solves the working set
     while True:
         loss = criterion.of(z, mass)
         sensitivity = loss.sensitivity(z)
@@ -38,12 +43,12 @@ def search(criterion: Criterion, z: Floats, n: int, gap: float) -> Floats:
         new = _misplaced(sensitivity, mass, n, z.shape[1])
         # Rows leave the set only while the loss falls, so the search cannot go in circles.
         if loss.value < least_loss * (1 - share * gap / 10):
-            if least_loss < np.inf:
+            if least_loss < np.inf:  # not in the first round
                 mass = _gathered(loss, z, _settled(loss, z, mass))
-            aim = share * max(min(excess, 1) / _FALL, gap / 2)
-        elif len(new) or aim > _FINEST * share * gap:
+            round_gap = share * max(min(excess, 1) / _FALL, gap / 2)
+        elif len(new) or round_gap > _FINEST * share * gap:
             # A working row may stand for many like it, which multiply its gap.
-            aim = max(aim / _FALL, _FINEST * share * gap)
+            round_gap = max(round_gap / _FALL, _FINEST * share * gap)
         else:
             raise _out_of_reach(gap, least_excess, "rounding errors")
         least_loss = min(least_loss, loss.value)
@@ -54,7 +59,7 @@ def search(criterion: Criterion, z: Floats, n: int, gap: float) -> Floats:
             raise _out_of_reach(
                 gap, least_excess, f"the limit of {MAX_WORKING_ROWS:,} working rows"
             )
-        mass = _solved(criterion, z, mass, working, n, aim, blend=min(excess, 0.3))
+        mass = _solved(criterion, z, mass, working, n, round_gap, blend=min(excess, 0.3))
 
 
 def _excess(loss: Loss, z: Floats, n: int) -> float:
@@ -83,7 +88,7 @@ def _misplaced(sensitivity: Floats, mass: Floats, n: int, rank: int) -> Indices:
 
 
 def _worst(rows: Indices, gain: Floats, size: int) -> Indices:
-    """Half are the very worst. Those may all be alike, so half are a sample of the rest."""
+    """At most `size` of the rows: the worst, and since those may all be alike, a sample too."""
     if len(rows) <= size:
         return rows
     half = size // 2
@@ -166,10 +171,10 @@ def _solved(
 
 def _tidied(criterion: Criterion, z: Floats, mass: Floats, n: int, gap: float) -> Floats:
     """The design with exact zeros and ones, as far as its certificate still holds."""
-    aim = max(gap**1.5, 1e-12)  # finer, to tell a row from its near neighbors
+    finer_gap = max(gap**1.5, 1e-12)  # to tell a row from its near neighbours
     settled = _settled(criterion.of(z, mass), z, mass)
     while True:
-        tidy = _solved(criterion, z, settled, _fractional(settled), n, aim, blend=gap)
+        tidy = _solved(criterion, z, settled, _fractional(settled), n, finer_gap, blend=gap)
         loss = criterion.of(z, tidy)
         if _excess(loss, z, n) > gap:
             return mass

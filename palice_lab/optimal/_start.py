@@ -9,10 +9,10 @@ from ._criterion import Criterion, Loss, largest_sum
 
 _NEGLIGIBLE = 0.05  # of an even share of the mass
 _RIDGE = 1e-10  # so that leaving rows out cannot make M singular
-_GROWTH = 1.1
+_GROWTH = 1.1  # of the power, after each step that lowers the loss
 _SLOW = 1e-4  # a step must lower the loss by this share of the gap, or it is taken back
 _SPARE_ROWS = 6  # for each function
-_OPEN_LABELS = 200  # any more are given whole to the heaviest rows
+_OPEN_LABELS = 200  # at most so many are split into fractions. The heaviest rows get the rest whole
 
 
 def rough_masses(criterion: Criterion, z: Floats, n: int, gap: float) -> Floats:
@@ -36,7 +36,8 @@ def rough_masses(criterion: Criterion, z: Floats, n: int, gap: float) -> Floats:
         if excess <= gap:
             break
         push = power * np.log(sensitivity + np.finfo(float).tiny)
-        push += streak / (streak + 3) * velocity
+        momentum = streak / (streak + 3)
+        push += momentum * velocity
         moved = capped(np.log(mass) + push, n)
         after = _quick_loss(criterion, z, moved)
         if after.value > loss.value * (1 - _SLOW * min(excess, 1)):
@@ -73,7 +74,7 @@ def on_few_rows(z: Floats, mass: Floats, n: int) -> Floats:
     few = np.zeros(len(z))
     few[support[sample]] = mass[support[sample]] / pi[sample]
 
-    # A rare kind of row may be missing. z is white, so some row reaches 1 in every direction.
+    # A rare kind of row may be missing. z is whitened, so some row reaches 1 in every direction.
     gram = _gram(z[few > 0], np.ones(len(sample)))
     while True:
         sizes, directions = np.linalg.eigh(gram)

@@ -1,7 +1,7 @@
 """One greedy loop with an exchange pass, for any prior that is a linear model in features.
 
 It has three parts: a belief, such as a `LinearBelief`, which a measurement sharpens; a gain, which
-says what measuring each row is worth; and `greedy`, which knows nothing of either.
+says what measuring each row is worth; and the loop, `greedy`, which works with any of either.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -89,7 +89,7 @@ def revised(belief: LinearBelief, picks: list[int], budget: Budget) -> list[int]
 
 def batches(
     request: Request,
-    describe: Callable[[Indices], Floats],
+    scaled_features: Callable[[Indices], Floats],
     variances: Floats,
     aim: Floats,
     log_bias: Floats,
@@ -98,12 +98,12 @@ def batches(
 ) -> Iterator[Indices]:
     """The picks from one random shortlist after another, at a cost linear in the pool.
 
-    `describe` gives the features of rows, scaled to noise of variance 1, and their coefficients
-    have these prior `variances`. A shortlist favours rows by `log_bias`.
+    `scaled_features` gives the features of rows, scaled to noise of variance 1. Their coefficients
+    have these prior `variances`. A shortlist has `shortlist` rows, and favours them by `log_bias`.
     """
     precision = np.diag(1 / variances)
     for block in row_blocks(len(request.measured), len(precision)):
-        features = describe(request.measured[block])
+        features = scaled_features(request.measured[block])
         precision += features.T @ features
     covariance = cho_solve(cho_factor(precision), np.eye(len(precision)))
 
@@ -117,7 +117,7 @@ def batches(
         n_offered = min(shortlist, len(affordable))
         offered = affordable[draw_by_log_bias(log_bias_for_price, n_offered, request.rng)]
 
-        belief = LinearBelief(describe(offered), covariance, aim)
+        belief = LinearBelief(scaled_features(offered), covariance, aim)
         picks = greedy(belief, fall_in_eisd, budget.among(offered), _PICKS_PER_SHORTLIST)
         if revise:
             picks = revised(belief, picks, budget.among(offered))

@@ -108,6 +108,7 @@ def _spanning_rows(request: Request, z: Floats) -> Iterator[int]:
 
     As the prior flattens, the best row is the one with the largest ‖z⊥‖² / (1 + zᵀΣz), where z⊥ is
     its part in the unknown directions and Σ = root rootᵀ is the covariance in the known ones.
+    Each pick is closed in `request.is_open`.
     """
     known = request.measured
     is_open = request.is_open
@@ -117,7 +118,7 @@ def _spanning_rows(request: Request, z: Floats) -> Iterator[int]:
     unknown = directions[n_seen:].T
     variance = _squared_norms(z, root)  # zᵀΣz
     outside = z @ unknown  # z⊥
-    reach = squared_row_norms(outside)
+    reach = squared_row_norms(outside)  # ‖z⊥‖²
     negligible = rank_cutoff(request.pool.whitened.rounding) ** 2 * squared_row_norms(z)
 
     for _ in range(unknown.shape[1]):
@@ -150,7 +151,7 @@ def _refining_rows(
 ) -> Iterator[int]:
     """The later picks. With U = AᵀA and σ = 1, a row lowers the EISD by ‖AΣz‖² / (1 + zᵀΣz).
 
-    A is `aim`. For the pool itself it is the identity.
+    A is `aim`. For the pool itself it is the identity. Each pick is closed in `request.is_open`.
     """
 
     def aimed(values: Floats) -> Floats:

@@ -28,8 +28,8 @@ _MOST_LANDMARKS = 600
 _SHORTLIST = 2_000
 _GOAL_SHORTLIST = 1_500
 _MOST_AT_ONCE = 1_000  # new and pending rows for a goal: each costs an update of the covariance
-_OFFERED_PER_PICK = 5
-_MOST_REVISED = 1_000
+_OFFERED_PER_PICK = 5  # in the first batch of a search
+_MOST_REVISED = 1_000  # a larger batch gets no exchange pass
 # In d columns, each of n rows has a cell with the diagonal √d·n^(-1/d). The rows can resolve detail
 # down to this many times that length.
 _RESOLVED = 1.3
@@ -58,27 +58,29 @@ def kernel_eisd(
     """Choose the rows that tell most about the whole function, where its values matter.
 
     The truth is taken to be a Gaussian process, with the basis as its trend. With C its posterior
-    covariance, measuring row j lowers the EISD (Sung Eq. 4.8) by mean_i C_ij² / (C_jj + σ²), where
-    i runs over the target. Each pick is the best by that rule, which is known as integrated
-    variance reduction (Cohn, 1996; Seo and others, 2000), and an exchange pass revises the picks.
-    The design's learner is a `KernelLearner`. Neither depends on the units of the columns, unless
-    the basis does.
+    covariance, the expected integrated squared difference (EISD; Sung, 1996, Eq. 4.8) is the mean
+    of C_ii, where i runs over the target. Measuring row j lowers it by mean_i C_ij² / (C_jj + σ²).
+    Each pick is the best by that rule, which is known as integrated variance reduction (Cohn, 1996;
+    Seo and others, 2000). An exchange pass then makes each pick again, knowing all the others.
+    Neither the rows nor the fit depend on the units of the columns, unless the basis does.
 
     Parameters
     ----------
-    x_pool : array_like, shape (N, d) or (N,)
-        Numbers, and adjacent 0/1 columns for each category. It may have more columns than rows.
+    x_pool : array_like of shape (N, d) or (N,), or Pool
+        The inputs to choose from, one in each row: numbers, and adjacent 0/1 columns for each
+        category. It may have more columns than rows.
     basis : callable
         The functions φ of the model θᵀφ(x), such as `Polynomial(2)`.
     n_train : int
-        How many new rows to choose, or with prices the most. With the measured rows, at most
-        10,000.
+        How many new rows to choose. With prices there may be fewer. Together with the measured
+        rows, at most 10,000.
     measured : array_like of int, optional
         Positions of the rows that are measured already. They count, and come first in the design.
     labels : array_like or KernelModel, optional
-        The label of each measured row, or NaN if it is not in yet. They set the relevances, the
-        noise and the scale, and so steer the picks. Without them all columns matter equally.
-        A model that is fitted to them already serves as well, and is not fitted again.
+        The label of each measured row, or NaN, None or `pandas.NA` if it is not in yet. They tell
+        which columns matter, how large the noise is and whether to take logs, and so steer the
+        picks. Without them all columns matter equally. A model that is fitted to them already
+        serves as well, and is not fitted again.
     unavailable : array_like of int, optional
         Positions of rows that cannot be measured. The error at them still counts.
     failed : array_like of int, optional
@@ -97,6 +99,12 @@ def kernel_eisd(
         Called now and then with the number of rows just chosen, like a tqdm bar's `update`.
     rng : seed or numpy.random.Generator, optional
         The same seed gives the same design.
+
+    Returns
+    -------
+    Design
+        `indices` are the measured rows, and then the new ones. Its learner is a `KernelLearner`,
+        so `fit(y)` gives a `KernelModel`, which has predictions and intervals.
 
     Notes
     -----
@@ -148,6 +156,7 @@ def _for_the_whole_function(
     target: ArrayLike | None,
     shortlist: int,
 ) -> Iterator[Indices]:
+    """The greedy loop, with the Gaussian process written as a linear model in features ψ."""
     pool = request.pool
     columns = learner.columns
     settings = learner.settings
@@ -157,7 +166,7 @@ def _for_the_whole_function(
     # fine as the rows can resolve, until labels rule it out.
     finest = _RESOLVED * np.sqrt(columns.n_groups) * n_labels ** (-1 / columns.n_groups)
     settings = replace(settings, log_length=min(settings.log_length, np.log(finest)))
-    kernel, at, importance = replace(learner, settings=settings)._outlook(model, target)
+    kernel, target_points, importance = replace(learner, settings=settings)._outlook(model, target)
 
     # Landmarks and shortlists are drawn with a chance that is half uniform and half in proportion
     # to the prior variance, so that they hold the rare rows too.
@@ -165,24 +174,25 @@ def _for_the_whole_function(
     variances = np.concatenate([kernel.variance(columns.of_rows(rows)) for rows in blocks])
     log_bias = np.log(variances + variances.mean())
     n_in_play = len(request.measured) + request.is_open.sum()
-    count = max(min(_LANDMARKS_PER_LABEL * n_labels, n_in_play), _FEWEST_LANDMARKS)
-    landmark_rows = draw_by_log_bias(log_bias, min(count, len(pool.x)), request.rng)
+    n_landmarks = max(min(_LANDMARKS_PER_LABEL * n_labels, n_in_play), _FEWEST_LANDMARKS)
+    landmark_rows = draw_by_log_bias(log_bias, min(n_landmarks, len(pool.x)), request.rng)
     landmarks = columns.of_rows(landmark_rows)
     if target is not None:
-        landmarks += at[fixed_sample(np.arange(len(at)), count // 2)]
+        landmarks += target_points[fixed_sample(np.arange(len(target_points)), n_landmarks // 2)]
     low_rank = LowRank(kernel, landmarks)
 
-    def describe(rows: Indices) -> Floats:
+    def scaled_features(rows: Indices) -> Floats:
         points = columns.of_rows(rows)
         psi, left_out = low_rank(points)
         noise = np.maximum(kernel.noise(points), _LEAST_NOISE)
         return psi / np.sqrt(noise + left_out)[:, None]
 
     # With aim aimᵀ = Σ importance ψψᵀ over the target, the EISD is in proportion to tr(aimᵀ Σ aim).
-    target_features, _ = low_rank(at)
+    target_features, _ = low_rank(target_points)
     aim = triangular_factor(target_features, np.sqrt(importance / importance.max())).T
+    prior_variances = np.ones(len(aim))  # of the coefficients of ψ
     revise = request.n_train <= _MOST_REVISED
-    return batches(request, describe, np.ones(len(aim)), aim, log_bias, shortlist, revise)
+    return batches(request, scaled_features, prior_variances, aim, log_bias, shortlist, revise)
 
 
 def _to_start_a_search(
@@ -194,7 +204,8 @@ def _to_start_a_search(
     # Offer only a random part of the rows. If every seed started from the same ones, a narrow peak
     # between them would be missed every time.
     n_offered = min(_OFFERED_PER_PICK * request.n_train, (request.is_open.sum() + 1) // 2)
-    return _for_the_whole_function(learner, None, tried, None, min(n_offered, _SHORTLIST))
+    shortlist = min(n_offered, _SHORTLIST)
+    return _for_the_whole_function(learner, None, tried, target=None, shortlist=shortlist)
 
 
 def _for_a_goal(
@@ -205,10 +216,10 @@ def _for_a_goal(
     budget = request.budget
     measured = request.measured
     pending = measured[~model._has_label(x[measured])] if len(measured) else measured
-    count = budget.n_rows + len(pending)
-    if count > _MOST_AT_ONCE:
+    n_rows = budget.n_rows + len(pending)
+    if n_rows > _MOST_AT_ONCE:
         raise ValueError(
-            f"This batch and the pending rows are {count:,}, above the limit of {_MOST_AT_ONCE:,} "
+            f"This batch and the pending rows are {n_rows:,}, above the limit of {_MOST_AT_ONCE:,} "
             "for a goal. Take smaller batches: each then learns from the one before."
         )
     has_prices = any(budget.prices[request.is_open])

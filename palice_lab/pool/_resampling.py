@@ -33,7 +33,13 @@ def palice(
     unavailable: ArrayLike = (),
     rng: Seed = None,
 ) -> Design:
-    """P-ALICE (KS Figure 3): draw once for each λ, and keep the draw with the lowest J_W.
+    """P-ALICE: draw rows once for each λ, and keep the draw whose fit has the least variance.
+
+    This is Figure 3 of Kurihara and Sugiyama (2012), KS for short. Rows are drawn one by one in
+    proportion to b_λ = h^λ, where h = φᵀÛ⁻¹φ is their leverage and Û the mean of φφᵀ over the pool.
+    The fit θ = L y weights each row by 1/π, where π is its chance to be drawn, so it aims at the
+    best model for the pool even if the model is wrong. A draw's score is J_W = tr(Û L Lᵀ): the
+    variance of that fit over the pool, in units of the noise variance.
 
     Parameters
     ----------
@@ -44,14 +50,14 @@ def palice(
     n_train : int
         How many rows to choose: from the rank of the basis up to N.
     lambdas : array_like, optional
-        The exponents of b_λ = h^λ to try. By default 0, 0.05, ..., 1 (KS Eq. 15).
+        The values of λ to try. By default 0, 0.05, ..., 1 (KS Eq. 15). At 0 the draw is uniform.
     inclusion : {"exact", "approximate", "monte_carlo", "proportional"}
         How to find π for the weights 1/π. "monte_carlo" is the paper's method, and
         "proportional" the original P-ALICE. With one seed, all four score the same draws.
     n_repeats : int
         Simulated draws for "monte_carlo". A chosen row that none of them held counts as held once.
     ridge : float
-        γ of KS Eq. 6, used both in J_W and in the fit.
+        The penalty γ on ‖θ‖² of KS Eq. 6, used both in J_W and in the fit.
     measured : array_like of int
         Must be empty: the weights hold only for one whole draw.
     unavailable : array_like of int, optional
@@ -59,6 +65,12 @@ def palice(
         weight stands for them.
     rng : seed or numpy.random.Generator, optional
         The same seed gives the same design.
+
+    Returns
+    -------
+    Design
+        `indices` are the rows to measure, and `fit(y)` learns from their labels. `search` has the
+        score of each λ.
 
     Notes
     -----
@@ -74,6 +86,8 @@ def palice(
     >>> design = palice(np.linspace(-1, 1, 100), Polynomial(2), 10, lambdas=[0, 0.5, 1], rng=0)
     >>> design.indices.shape, design.search.candidates
     ((10,), (0.0, 0.5, 1.0))
+    >>> design.fit(1 + design.x**2).predict([0, 2]).round(6)
+    array([1., 5.])
     """
     request = Request(x_pool, basis, n_train, measured, unavailable, rng)
     name = "P-ALICE" if inclusion == "exact" else f"P-ALICE ({inclusion})"

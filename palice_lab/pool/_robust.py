@@ -22,7 +22,7 @@ from ._traits import Traits
 # Variances are in units of the noise variance.
 _MODEL_VARIANCE = 100.0
 _RESIDUAL_VARIANCE = 1.0
-_LENGTH = 0.5
+_LENGTH = 0.5  # of the residual, where two rows are typically 1 apart
 _LANDMARKS = 300
 _SHORTLIST = 4_000
 _QUIETEST_SHARE = 0.1
@@ -102,7 +102,7 @@ def robust_eisd(
     std = None if noise is None else pool.noise_of_rows(noise)
     learner = RobustLearner.from_pool(pool, pool.basis, target=target)
     indices = gathered(request, _batches(request, learner, std), progress)
-    if not (pool.is_determined_by(indices) or _reach_the_target(pool.z[indices], learner)):
+    if not (pool.is_determined_by(indices) or _determine_the_target(pool.z[indices], learner)):
         warn(
             f"These {len(indices)} rows cannot determine the model, as happens when a whole "
             "category is unavailable, so part of the fit will rest on the prior. Raise n_train, "
@@ -114,7 +114,7 @@ def robust_eisd(
     )
 
 
-def _reach_the_target(z: Floats, learner: RobustLearner) -> bool:
+def _determine_the_target(z: Floats, learner: RobustLearner) -> bool:
     """Whether these whitened rows determine the model's values at the target, if there is one."""
     if learner._target is None:
         return False
@@ -130,20 +130,20 @@ def _batches(request: Request, learner: RobustLearner, std: Floats | None) -> It
     formulas.
     """
     z = request.pool.z
-    u = learner._u[: len(request.pool.z)]
+    u, u_target = np.split(learner._u, [len(z)])  # the standardised inputs
     noise = np.ones(len(z)) if std is None else _relative_variance(std)
     leverage = squared_row_norms(z)
     # Landmarks and shortlists are drawn with a chance that is half uniform and half in proportion
     # to the leverage, so that they hold the rare rows too.
     log_bias = np.log(leverage + leverage.mean())
     landmarks = u[draw_by_log_bias(log_bias, min(_LANDMARKS, len(z)), request.rng)]
-    of_target = fixed_sample(learner._u[len(z) :], _LANDMARKS // 2)
+    of_target = fixed_sample(u_target, _LANDMARKS // 2)
     low_rank = LowRank(InverseQuadratic(_LENGTH), np.vstack([landmarks, of_target]))
     each_feature = np.eye(len(low_rank.landmarks))
     overlap = low_rank.project(each_feature, u, z)  # zᵀoverlap is the part of ψ in the basis
     rank, n_features = overlap.shape
 
-    def describe(rows: Indices) -> Floats:
+    def scaled_features(rows: Indices) -> Floats:
         psi, left_out = low_rank(u[rows])
         unexplained = noise[rows] + _RESIDUAL_VARIANCE * left_out
         return np.hstack([z[rows], psi - z[rows] @ overlap]) / np.sqrt(unexplained)[:, None]
@@ -156,7 +156,8 @@ def _batches(request: Request, learner: RobustLearner, std: Floats | None) -> It
         aim[rank:] = (overlap_on_target - overlap).T
         aim = aim @ learner._target.root.T
     # A shortlist favours the quiet rows, or it would miss them where they are few.
-    return batches(request, describe, variances, aim, log_bias - np.log(noise) / 2, _SHORTLIST)
+    log_bias_for_noise = log_bias - np.log(noise) / 2
+    return batches(request, scaled_features, variances, aim, log_bias_for_noise, _SHORTLIST)
 
 
 def _relative_variance(std: Floats) -> Floats:

@@ -25,7 +25,7 @@ class Traits:
     ----------
     function : callable
     counts_measured : bool
-        Whether it adds to the rows in `measured`. Ours refuse them otherwise, with the reason.
+        Whether it can add rows to those in `measured`. If one of ours cannot, it says why.
     takes_unavailable, uses_labels, takes_target, reports_progress : bool
         Whether it takes the option `unavailable`, `labels`, `target` or `progress`.
     is_weighted : bool
@@ -37,7 +37,7 @@ class Traits:
     learner : callable
         From a `Pool` to the method's learner.
     needs_labels : bool
-        Whether it is lost without labels, and so must be told when they are still to come.
+        Whether its rule needs labels. It then warns without them, unless it gets `labels=[]`.
     required : tuple of str
         Those of `measured`, `labels` and `unavailable` for which it has no default. A function
         with `**options` may look up the first two there.

@@ -16,7 +16,7 @@ from ..densities import Density, Population, basis_rule
 _BAND_WIDTH = 0.125
 _BANDS = np.arange(-8, 8, _BAND_WIDTH)  # of normal scores; 1e-15 of the test inputs lie outside
 _PROBES_PER_BAND = 32
-_HEADROOM = 1.25
+_HEADROOM = 1.25  # of a band's ceiling over the highest point that was found in it
 _BATCH = 4_096
 
 
@@ -78,7 +78,10 @@ class LeverageDensity(Density):
             return self._test.log_density(x) + self._log_tilt(x) - np.log(self._mean_tilt)
 
     def draw(self, n_points: int, rng: np.random.Generator) -> Floats:
-        """Rejection sampling of the normal score, under a ceiling that is flat in each band."""
+        """Rejection sampling, under a ceiling that is flat in each band of normal scores.
+
+        A normal score is a standard normal variable from which the test density places a point.
+        """
         ceiling = self._ceiling.copy()
         accepted: list[Floats] = []
         while sum(map(len, accepted)) < n_points:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import Floats, Seed, as_count, as_inputs, as_vector, check_rank, warn
+from .._checks import Floats, Seed, as_count, as_inputs, as_labels, check_rank, warn
 from .._linalg import fit_variance, mean_one, squared_row_norms
 from ..bases import Basis
 from ..densities import Density, Population, describe, is_one_density
@@ -189,12 +189,12 @@ def two_stage(
     (100,)
     """
     first = as_inputs(x_first, "x_first")
-    y = as_vector(y_first, "y_first", len(first))
+    y = as_labels(y_first, "y_first", x_first, len(first))
     request = _Request(p_test, basis, n_train, rng, n_measured=len(first))
     given, densities = request.cover(candidates)
     request.check_first_stage(first)
 
-    q = np.linalg.qr(request.whitened(first))[0]
+    q, _ = np.linalg.qr(request.whitened(first))  # the fit's hat matrix is q qᵀ
     residuals = y - q @ (q.T @ y)
     shares = squared_row_norms(q) * residuals**2  # e² h / m
     scores = np.array([request.importance(each, first) @ shares for each in densities])
@@ -202,7 +202,7 @@ def two_stage(
     return request.design(
         "Two-stage",
         np.vstack([first, x]),
-        np.r_[np.ones(len(first)), weights],
+        np.concatenate([np.ones(len(first)), weights]),
         Search("density", "mean of w·e²·h", given, scores),
     )
 
@@ -247,16 +247,18 @@ class _Request(Population):
         return x, weights
 
     def score(self, x: Floats, weights: Floats) -> float:
+        """J_W, which is infinite if the points cannot determine the model."""
         if np.count_nonzero(weights) < self.whitened.rank:
             return np.inf
         return fit_variance(self.whitened(x), mean_one(weights, len(x)), self.whitened.rounding)
 
     def search(self, method: str, candidates: Iterable[Any], weighted: bool) -> Design:
+        """Draw once from each candidate, and keep the draw with the lowest score."""
         given, densities = self.cover(candidates)
         best = None
         scores = np.full(len(given), np.inf)
         for position, density in enumerate(densities):
-            for _ in range(_MAX_DRAWS):
+            for _ in range(_MAX_DRAWS):  # again, if the points cannot determine the model
                 x, weights = self.draw(density, weighted)
                 score = self.score(x, weights)
                 if score < np.inf:

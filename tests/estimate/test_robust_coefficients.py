@@ -1,5 +1,7 @@
 """The robust learner's covariance, against a Gaussian process with every matrix written out."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -98,6 +100,15 @@ def test_noisy_ends_widen_the_slope_as_they_do_for_least_squares():
     stated = [estimate.coefficients(design, y, x).standard_error[1] for y in trials]
     matrix = np.linalg.pinv(LINE(design.x[:, None]))
     assert_allclose(np.mean(stated), np.linalg.norm(matrix[1] * noise), rtol=0.2)
+
+
+def test_stated_noise_costs_only_one_more_fit():
+    x = np.linspace(-1, 1, 50)
+    design = pool.robust_eisd(x, LINE, 10, noise=2 + x, rng=0)
+    fit = pool.RobustLearner.fit
+    with mock.patch.object(pool.RobustLearner, "fit", autospec=True, side_effect=fit) as counted:
+        estimate.coefficients(design, design.x**2, x)
+    assert counted.call_count == 2
 
 
 def test_intervals_allow_for_stated_noise_that_is_really_the_models_error():

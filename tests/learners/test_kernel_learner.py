@@ -175,6 +175,10 @@ def test_a_frame_names_its_columns_and_refusals_name_the_cause():
         model.interval(frame, 90)
     with pytest.raises(ValueError, match="weights are unequal"):
         KernelLearner.from_pool(X, LINE).fit(X, Y, weights=np.abs(Y))
+    with pytest.raises(ValueError, match="seek is 'highest'"):
+        KernelLearner.from_pool(X, LINE).fit(X, Y, seek="highest")
+    with pytest.raises(ValueError, match="labels holds 'high'"):
+        model.posterior(frame[:1]).scaled([pd.NA, "high"])
 
 
 def test_standard_errors_weigh_the_labels():

@@ -97,6 +97,48 @@ def test_labels_are_paired_by_their_index_and_may_have_gaps():
     assert set(picks(labels)) != set(picks(None))
 
 
+def with_gap(gap):
+    return [gap, *Y[KNOWN[1:]]]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        with_gap(None),
+        with_gap(pd.NA),
+        np.array(with_gap(pd.NA)),
+        pd.Series(with_gap(pd.NA), dtype="Float64"),
+        pd.Series(with_gap(None), dtype=object),
+        pd.DataFrame({"y": with_gap(pd.NA)}),
+        pd.array(with_gap(pd.NA)),
+        np.ma.masked_equal(with_gap(-999), -999),
+    ],
+)
+def test_any_gap_marks_a_pending_label_as_nan_does(labels):
+    def error_left(labels):
+        return learner.expected_error([], measured=KNOWN, labels=labels)
+
+    learner = pool.KernelLearner.from_pool(X, LINE)
+    before = repr(labels)
+    assert error_left(labels) == pytest.approx(error_left(with_gap(np.nan)), rel=1e-9)
+    assert repr(labels) == before
+
+
+def test_labels_whose_index_does_not_match_warn_once():
+    labels = pd.Series(Y[:4], index=[30, 31, 32, 33])
+    with pytest.warns(UserWarning, match="taken by position") as warned:
+        pool.kernel_eisd(pd.DataFrame(X), LINE, 1, measured=[4, 5, 6, 7], labels=labels, rng=0)
+    assert len(warned) == 1
+
+
+def test_rows_may_come_as_objects_and_designs_from_a_generator():
+    learner = pool.KernelLearner.from_pool(X, LINE)
+    designs = [[0, 1], [2, 3]]
+    expected = learner.expected_error(designs)
+    assert_array_equal(learner.expected_error(np.array(designs, dtype=object)), expected)
+    assert_array_equal(learner.expected_error(iter(designs)), expected)
+
+
 def test_a_fitted_model_steers_as_its_labels_do():
     model = KernelLearner.from_pool(X, LINE).fit(X[KNOWN], Y[KNOWN])
     designs = [

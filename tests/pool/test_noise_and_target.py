@@ -94,15 +94,6 @@ def test_the_robust_learner_gets_the_noise_of_any_design(method):
     assert not np.allclose(found, learner.fit(design.x, y).coefficients, rtol=0.01)
 
 
-def test_the_robust_learner_all_but_ignores_very_noisy_labels():
-    learner = pool.RobustLearner.from_pool(X, QUADRATIC)
-    std = np.where(np.arange(40) < 4, 100, 0.01)
-    y = X[:40] ** 2 + std * np.random.default_rng(0).standard_normal(40)
-    assert_allclose(learner.fit(X[:40], y, noise=std).coefficients, [0, 0, 1], atol=0.02)
-    with pytest.raises(ValueError, match="weights are unequal"):
-        learner.fit(X[:40], y, weights=std, noise=std)
-
-
 def test_pivotal_draws_in_proportion_to_noise_and_still_gives_a_mean():
     design = pool.pivotal(X, QUADRATIC, 12, noise=STD, rng=0)
     size = STD * np.sqrt(leverage(X, QUADRATIC))
