@@ -382,7 +382,7 @@ def lines_of(outcome: Outcome) -> Iterator[tuple[str, str]]:
         outcome._figures,
         outcome.coefficients,
         outcome.formula_error,
-        are_listed=outcome._plan.encoding.has_short_formula,
+        outcome._plan.encoding,
     )
     yield from (("note", text) for text in outcome.notes)
     yield from (("warning", text) for text in outcome.warnings)

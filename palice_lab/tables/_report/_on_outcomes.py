@@ -6,6 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from ..._checks import Floats
+from ...bases import Polynomial
+from .._encoding import Encoding
 from .._results import Figures
 from .._sheets import plural
 from .._spelling import option
@@ -13,6 +16,7 @@ from ._digits import in_full, rounded
 from ._on_goals import Line, as_sentence, mean_lines, on_further_search, on_mean, search_lines
 
 _LEAST_SHARE_SHOWN = 0.02  # in a spectrum, no single column matters
+_LEAST_ERROR = 1e-4  # of the labels' spread, so that an exact fit does not show its round-off
 _ADVICE = {
     "noise": "That is most of the error: the noise limits you, so measure again and average, or "
     "measure more precisely.",
@@ -91,23 +95,45 @@ def on_formula(figures: Figures, formula_error: float) -> str:
     )
 
 
-def coefficient_texts(figures: Figures, coefficients: pd.Series) -> list[Line]:
-    """The constant has the size of the labels, so its digits must suit their spread."""
-    texts = [f"{value:.6g}" for value in coefficients]
-    texts[0] = rounded(coefficients.iloc[0], figures.spread / 10, digits=6)
-    return list(zip(map(str, coefficients.index), texts, strict=True))
+def coefficient_texts(figures: Figures, coefficients: pd.Series, encoding: Encoding) -> list[Line]:
+    """Each has three digits, or as many more as a reader needs who computes with the formula.
+
+    Its rounding moves no row's prediction by more than 1/200 of the fit's error. So the digits
+    grow for a precise fit, and for large terms that cancel, as the powers of a year do.
+    """
+    error = np.fmin(figures.table_error, figures.spread)
+    error = max(error, _LEAST_ERROR * figures.spread)
+    lines = []
+    for (name, value), size in zip(coefficients.items(), _term_sizes(encoding), strict=True):
+        step = error / (10 * size) if size > 0 else 0
+        lines.append((str(name), rounded(value, step)))
+    return lines
+
+
+def _term_sizes(encoding: Encoding) -> Floats:
+    """For each coefficient, a bound over the table on what it multiplies, in the table's units."""
+    sizes = np.ones(encoding.n_functions)  # the constant, Gaussians and categories are at most 1
+    if encoding.degree is None or not encoding.numeric:
+        return sizes
+    largest = []
+    for column in encoding.numeric:
+        values = encoding._logged(column.name, column.values)
+        largest.append(np.nanmax(np.abs(values)))
+    monomials = Polynomial(encoding.degree)(np.array([largest]))[0]
+    sizes[: len(monomials)] = monomials
+    return sizes
 
 
 def coefficient_lines(
-    figures: Figures, coefficients: pd.Series, formula_error: float, are_listed: bool
+    figures: Figures, coefficients: pd.Series, formula_error: float, encoding: Encoding
 ) -> Iterator[Line]:
     meaning = on_formula(figures, formula_error)
-    if not are_listed:
+    if not encoding.has_short_formula:
         saved = f"{len(coefficients):,}, saved in coefficients.csv"
         yield "coefficients", f"{saved}, {meaning}" if meaning else saved
         return
     yield "coefficients", meaning
-    texts = coefficient_texts(figures, coefficients)
+    texts = coefficient_texts(figures, coefficients, encoding)
     for (name, text), value in zip(texts, coefficients, strict=True):
         yield f"  {name}", text if value < 0 else f" {text}"
 

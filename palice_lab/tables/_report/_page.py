@@ -170,4 +170,5 @@ def _results(outcome: Outcome, worded: Wording) -> Iterator[str]:
         meaning = _on_outcomes.on_formula(figures, outcome.formula_error)
         if meaning:
             yield f"<p>These are {escaped(meaning)}.</p>"
-        yield pairs(_on_outcomes.coefficient_texts(figures, outcome.coefficients))
+        encoding = outcome._plan.encoding
+        yield pairs(_on_outcomes.coefficient_texts(figures, outcome.coefficients, encoding))

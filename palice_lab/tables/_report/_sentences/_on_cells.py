@@ -134,7 +134,8 @@ def far_numbers(
     is_before_measuring: bool,
 ) -> Words:
     verb = "are" if len(cells) > 1 else "is"
-    check_first = "Check it before you measure: a plan seeks out such rows."
+    # A fit repeats the warnings of its plan, so this must read well after the measuring too.
+    check_first = "Check it: a plan seeks out such rows, and they can tilt a fit."
     return Words(
         f"{_place(file, column, row_numbers, rows)}: {joined(cells, 10)} {verb} far from the "
         f"others, {low} to {high}.",
