@@ -64,7 +64,7 @@ explore(
 #
 # 1. spread a random draw evenly, and still know its inclusion probabilities;
 # 2. put the residual into Sung's prior, as a Gaussian process;
-# 3. measure what each idea gains, and learn which method to use when.
+# 3. measure what each idea gains.
 #
 # The [glossary](../docs/glossary.md) has the course's terms and symbols, should one slip your mind.
 #
@@ -127,9 +127,7 @@ check("duel", my_chance)
 # </details>
 #
 # Why does this spread the rows? Stakes pass only between neighbors. So a region whose stakes add up
-# to 3 keeps nearly all of that, and ends with about 3 chosen rows. To find neighbors in a table
-# with many columns, the library cuts the pool in half along its longest direction, cuts each half
-# again, and so on.
+# to 3 keeps nearly all of that, and ends with about 3 chosen rows.
 #
 # We have made two promises: each row keeps its $\pi$, and the rows are spread. Let us test both, on
 # 500 draws of 8 rows from 60. We compare with P-FV_W of lesson 8, which also favors rows by
@@ -192,9 +190,7 @@ for name, designs in draws.items():
 # Gaussian, with covariances from a kernel, is a **Gaussian process**.
 #
 # As in lesson 2, we can see what a prior claims by drawing functions from it. Our pool is 200
-# points between −1 and 1. To draw one Gaussian number, you multiply a standard Gaussian by the
-# square root of the variance. To draw a list, you multiply a list of independent standard Gaussians
-# by a square root of $K$: a symmetric matrix whose product with itself is $K$.
+# points between −1 and 1.
 
 # %%
 x = np.sort(np.random.default_rng(0).uniform(-1, 1, 200))
@@ -205,6 +201,12 @@ def kernel(a, b, length_scale):
     return 1 / (1 + (distances / length_scale) ** 2)
 
 
+# %% [markdown]
+# **Predict, then drag.** The length-scale is 0.4. If you shorten it, will the functions get taller,
+# or change faster, or both?
+
+
+# %%
 def random_functions(covariance):
     """Four draws from the prior with this covariance. Each is a column."""
     values, vectors = np.linalg.eigh(covariance)
@@ -213,12 +215,6 @@ def random_functions(covariance):
     return square_root @ np.random.default_rng(0).normal(size=(len(covariance), 4))
 
 
-# %% [markdown]
-# **Predict, then drag.** The length-scale is 0.4. If you shorten it, will the functions get taller,
-# or change faster, or both?
-
-
-# %%
 def draw_prior(length_scale):
     fig, (left, right) = plt.subplots(1, 2, figsize=(8.5, 3.2), width_ratios=[2, 3])
     fig.subplots_adjust(left=0.08, right=0.99, bottom=0.16, top=0.9, wspace=0.25)
@@ -226,7 +222,7 @@ def draw_prior(length_scale):
     left.set(xlabel="$x$", ylabel="$k(x, 0)$", ylim=(0, 1.05), title="covariance with $x = 0$")
     right.plot(x, random_functions(kernel(x, x, length_scale)), color=GREEN, alpha=0.7)
     right.set_xticks([-1, -0.5, 0, 0.5, 1])
-    right.set(xlabel="$x$", ylabel="value", ylim=(-3.5, 3.5), title="four draws from the prior")
+    right.set(xlabel="$x$", ylabel="value", ylim=(-4, 4), title="four draws from the prior")
     return fig
 
 
@@ -245,24 +241,23 @@ explore(
 # least-squares fit. The fit is linear in the function's values, so this subtraction multiplies the
 # list of values by a matrix, which we call $M$. It turns the covariance $K$ into $M K M^\top$.
 #
-# Our model here is a straight line. The code holds its two basis functions in the columns of `z`.
-# We shift and rescale them so that the second-moment matrix $U$ is the identity. That changes no
-# fit, and makes the next formulas shorter.
+# Our model here is a straight line. We shift and rescale its two basis functions so that the
+# second-moment matrix $U$ is the identity. That changes no fit, and makes the next formulas
+# shorter.
 
 # %%
-# The columns of z span the same lines as 1 and x, but are rescaled so that U = I.
-z = np.linalg.qr(Polynomial(1)(x))[0] * np.sqrt(200)
+z = np.column_stack([np.ones(200), (x - x.mean()) / x.std()])  # the basis functions, with U = I
 
 best_line = z @ z.T / 200  # turns a function's 200 values into those of its best line
 subtract_line = np.eye(200) - best_line  # the matrix M
 residual_prior = subtract_line @ kernel(x, x, 0.4) @ subtract_line.T
 
 # %% [markdown]
-# ### The gain of a label
+# ### Sung's rule with the new prior
 #
-# Now we can use Sung's rule again. In the end we still want a straight line, so only the error in
-# $\theta$ counts. With $U = I$, the EISD $\mathrm{tr}(U \Sigma)$ is the sum of the variances of the
-# coefficients. How far does one label lower that sum?
+# In the end we still want a straight line, so only the error in $\theta$ counts. With $U = I$, the
+# EISD $\mathrm{tr}(U \Sigma)$ is the sum of the variances of the coefficients. How far does one
+# label lower that sum?
 #
 # We need one fact about Gaussians. If $u$, $v$ and $y$ are jointly Gaussian, then learning $y$
 # lowers the covariance of $u$ and $v$ by
@@ -270,26 +265,103 @@ residual_prior = subtract_line @ kernel(x, x, 0.4) @ subtract_line.T
 # $$\frac{\mathrm{cov}(u, y)\, \mathrm{cov}(v, y)}{\mathrm{var}(y)} .$$
 #
 # This is the update of lesson 3 ([Lemma 1.5](theory/1_bayesian_design.ipynb#Lemma-1.5)), written
-# with covariances. With $u = v$, it says that the variance of $u$ falls by
-# $\mathrm{cov}(u, y)^2 / \mathrm{var}(y)$. So a label that is unrelated to $u$ removes nothing, and
-# one that equals $u$ removes all of it.
+# with covariances. Our $y$ is the value of $f$ at a row, plus noise. We choose the units so that
+# the noise has the variance 1. It adds that 1 to $\mathrm{var}(y)$, and nothing to the covariances.
 #
-# Let $y$ be the label at row $i$, which is $f(x_i)$ plus noise. We choose the units of the labels
-# so that the noise has the variance 1. If $C$ is the covariance matrix of the $N$ values of $f$,
-# then $\mathrm{var}(y) = 1 + C_{ii}$. Let the vector $a_i$ list the covariance of each of the $t$
-# coefficients with $f(x_i)$. These are also their covariances with $y$, since the noise is
-# independent of them. So each coefficient's variance falls by the square of its entry in $a_i$,
-# over $1 + C_{ii}$. Add these up, and the EISD falls by
+# So we keep one covariance matrix for all the unknowns: first the two coefficients, and then the
+# 200 values of $f$. We try each row, take the one that leaves the least EISD, and repeat. As in
+# lesson 3, the *value* of the label never appears, so we can plan the whole batch in advance.
+
+
+# %%
+def prior_covariance(size):
+    """`size` is how large we believe the residual to be, in units of the noise."""
+    from_line = np.vstack([np.eye(2), z])  # turns θ into θ and the 200 values of its line
+    covariance = 100 * from_line @ from_line.T  # a nearly flat prior on θ
+    covariance[2:, 2:] += size**2 * residual_prior
+    return covariance
+
+
+def after_label(covariance, place):
+    """The covariance that is left, once the unknown at this place is measured."""
+    with_label = covariance[place]
+    return covariance - np.outer(with_label, with_label) / (with_label[place] + 1)
+
+
+def eisd_after(covariance, row):
+    needed = [0, 1, 2 + row]  # the coefficients, and f at this row
+    left = after_label(covariance[needed][:, needed], place=2)
+    return left[0, 0] + left[1, 1]
+
+
+def choose(size):
+    covariance = prior_covariance(size)
+    rows = []
+    for _ in range(16):
+        eisds = {row: eisd_after(covariance, row) for row in range(200) if row not in rows}
+        best = min(eisds, key=eisds.get)
+        rows.append(best)
+        covariance = after_label(covariance, place=2 + best)
+    return x[rows]
+
+
+picks = {size: choose(size) for size in [0, 0.25, 0.5, 1, 2, 3]}
+
+# %% [markdown]
+# **Predict, then drag.** The upper panel shows residuals drawn from the prior, and the lower one
+# shows the 16 picks. At size 0 we trust the model, and the picks sit at the two ends. Where will
+# they go as we allow for a larger residual?
+
+
+# %%
+def draw_choice(size):
+    fig, (top, low) = plt.subplots(2, figsize=(7.5, 4), sharex=True, height_ratios=[3, 2])
+    fig.subplots_adjust(left=0.1, right=0.98, bottom=0.12, top=0.92, hspace=0.08)
+    top.axhspan(-1, 1, color="0.92", label="the noise, ± σ")
+    top.plot(x, size * random_functions(residual_prior), color=GREEN, alpha=0.6)
+    top.set(ylabel="residual / σ", ylim=(-5, 5), title=f"size {size}")
+    top.legend(loc="upper center")
+    low.plot(picks[size], np.arange(1, 17), "*", color=GREEN, markersize=8)
+    low.set(xlabel="$x$", ylabel="order of picks", ylim=(-1, 18), yticks=[1, 8, 16])
+    return fig
+
+
+explore(
+    draw_choice,
+    "With no residual in the prior, all 16 picks lie at the two ends of the range.",
+    size=Slider(picks, start=0, label="size of the residual"),
+)
+
+# %%
+for size in (0, 0.5, 1, 3):
+    n_inner = np.sum(np.abs(picks[size]) < 0.8)
+    print(f"size {size:<3}: {n_inner:2} of the 16 rows lie between -0.8 and 0.8")
+
+# %% [markdown]
+# They spread out. Here is the size 1, at which the residual is comparable to the noise.
+
+# %%
+show(draw_choice(1), "With a residual in the prior, the 16 picks spread over the whole range.")
+
+# %% [markdown]
+# Nobody told the rule to spread its picks. It does so because a second label at the same place has
+# fresh noise, but the *same* residual as the first. Averaging the two reduces the noise and leaves
+# the residual. So a label somewhere new soon gains more.
+#
+# We need not try the rows one by one. Let $C$ be the covariance matrix of the values of $f$, and
+# let the vector $a_i$ list the covariance of each of the $t$ coefficients with $f(x_i)$. Put
+# $u = v$ in the fact about Gaussians, and add over the coefficients. A label at row $i$ lowers the
+# EISD by
 #
 # $$\text{gain}_i = \frac{\lVert a_i \rVert^2}{1 + C_{ii}} .$$
 #
-# The gain is our **acquisition function**: the score by which we pick the next row. It is large if
-# the label is closely tied to the coefficients, and small if the label varies mostly for other
-# reasons. The residual is now one such reason, since it is part of $C_{ii}$.
+# This is our **acquisition function**. It is large if the label is closely tied to the
+# coefficients, and small if the label varies mostly for other reasons. The residual is now one such
+# reason, since it is part of $C_{ii}$.
 #
 # ### Exercise 2: the gain of every row
 #
-# Skip this one if time is short.
+# Return the gains of all $N$ rows at once, without a loop.
 
 
 # %%
@@ -316,82 +388,10 @@ check("robust_gains", my_gains)
 #
 # </details>
 #
-# The rest is a loop, which keeps two matrices. `cross` has $a_i$ in column $i$, and `covariance` is
-# $C$. At the start, $C$ is the covariance of the line plus that of the residual. The residual is
-# independent of the coefficients, so it adds nothing to `cross`.
-#
-# We take the row with the largest gain, lower both matrices by the same fact about Gaussians, and
-# repeat. As in lesson 3, the *value* of the label never appears, so we can plan the whole batch in
-# advance.
-
-
-# %%
-def choose(size, n_train=16):
-    """`size` is how large we believe the residual to be, in units of the noise."""
-    prior_variance = 100  # of each coefficient: a nearly flat prior
-    cross = prior_variance * z.T
-    covariance = prior_variance * z @ z.T + size**2 * residual_prior
-    rows = []
-    for _ in range(n_train):
-        label_variances = 1 + np.diag(covariance)
-        gains = np.sum(cross**2, axis=0) / label_variances
-        gains[rows] = -np.inf  # no row is taken twice
-        row = np.argmax(gains)
-        rows.append(row)
-        cross = cross - np.outer(cross[:, row], covariance[row]) / label_variances[row]
-        covariance = covariance - np.outer(covariance[row], covariance[row]) / label_variances[row]
-    return rows
-
-
-# %% [markdown]
-# **Predict, then drag.** The upper panel shows residuals drawn from the prior, and the lower one
-# shows the 16 picks. At size 0 we trust the model, and the picks sit at the two ends. Where will
-# they go as we allow for a larger residual?
-
-
-# %%
-def draw_choice(size):
-    fig, (top, low) = plt.subplots(2, figsize=(7.5, 4), sharex=True, height_ratios=[3, 2])
-    fig.subplots_adjust(left=0.1, right=0.98, bottom=0.12, top=0.92, hspace=0.08)
-    top.axhspan(-1, 1, color="0.92", label="the noise, ± σ")
-    top.plot(x, size * random_functions(residual_prior), color=GREEN, alpha=0.6)
-    top.set(ylabel="residual / σ", ylim=(-4.5, 4.5), title=f"size {size}")
-    top.legend(loc="upper center")
-    low.plot(x[choose(size)], np.arange(1, 17), "*", color=GREEN, markersize=8)
-    low.set(xlabel="$x$", ylabel="order of picks", ylim=(-1, 18), yticks=[1, 8, 16])
-    return fig
-
-
-explore(
-    draw_choice,
-    "With no residual in the prior, all 16 picks lie at the two ends of the range.",
-    size=Slider([0, 0.25, 0.5, 1, 1.5, 2, 3], start=0, label="size of the residual"),
-)
-
-# %%
-for size in (0, 0.5, 1, 3):
-    n_inner = np.sum(np.abs(x[choose(size)]) < 0.8)
-    print(f"size {size:<3}: {n_inner:2} of the 16 rows lie between -0.8 and 0.8")
-
-# %% [markdown]
-# They spread out. Here is the size 1, at which the residual is comparable to the noise.
-
-# %%
-show(draw_choice(1), "With a residual in the prior, the 16 picks spread over the whole range.")
-
-# %% [markdown]
-# Nobody told the rule to spread its picks. It does so because a second label at the same place has
-# fresh noise, but the *same* residual as the first. Averaging the two reduces the noise and leaves
-# the residual. So a label somewhere new soon gains more.
-#
-# This method is **robust EISD**, or `pool.robust_eisd`. Since it has no labels yet when it plans,
-# it guesses the size 1.
-#
-# It also has its own learner, which uses no importance weights. The learner takes the posterior
-# mean of $\theta$, under the prior with the residual. By then the labels are in, so it need not
-# guess the size any more. It tries many sizes and length-scales, and averages their fits. Those
-# that explain the labels best count the most. [Lesson 13](13_learning_as_you_go.ipynb) shows how
-# labels can judge a prior.
+# This method is **robust EISD**, or `pool.robust_eisd`. It has no labels yet when it plans, so it
+# guesses the size 1. It also has its own learner, which uses no importance weights, and takes the
+# posterior mean of $\theta$. By then the labels are in, and the learner lets them judge the size
+# and the length-scale. [Lesson 13](13_learning_as_you_go.ipynb) shows how labels can judge a prior.
 #
 # ## How wrong may the model be?
 #
@@ -486,99 +486,60 @@ for name, errors_at in excess.items():
 #
 # Robust EISD changed two things at once: which rows we measure, and how we learn from them. To see
 # which one helps, we try each without the other. Such an experiment is called an **ablation**.
+#
+# We test on the diabetes table. It has 442 patients with ten measurements each, and the label is
+# the progress of the disease a year later. Each of 100 trials takes 300 patients as the pool, buys
+# 20 labels, and tests on the patients outside the pool.
 
 
 # %%
 def its_rows(x_pool, basis, n_train, *, rng):
-    """The rows of robust EISD, fitted by ordinary least squares."""
+    """The rows of robust EISD, without its learner."""
     rows = pool.robust_eisd(x_pool, basis, n_train, rng=rng).indices
     return Design.from_pool(x_pool, basis, rows)
 
 
-def its_learner(x_pool, basis, n_train, *, rng):
-    """Random rows, fitted by the learner of robust EISD."""
-    design = pool.passive(x_pool, basis, n_train, rng=rng)
-    return design.with_learner(pool.RobustLearner.from_pool(x_pool, basis))
-
-
-methods = {
-    "Passive": pool.passive,
-    "P-ALICE": pool.palice,
-    "its rows": its_rows,
-    "its learner": its_learner,
-    "both": pool.robust_eisd,
-}
-
-# %% [markdown]
-# We test on the diabetes table. It has 442 patients with ten measurements each, and the label is
-# the progress of the disease a year later. Each trial takes 300 patients as the pool, and tests on
-# the others. In the result, *its* means robust EISD's, and the figure after ± is a standard
-# deviation between trials, and no longer a standard error.
-
-# %%
 table = studies.datasets.diabetes()
 measurements = table.iloc[:, :-1]
 progress = table.iloc[:, -1]
 problem = studies.TableProblem(measurements, progress, Polynomial(1), n_pool=300)
-results = studies.run(problem, methods, [20, 100], n_trials=25, progress=False)
-studies.compare(results, relative_to="Passive", decimals=2)
+
+methods = {"random rows": pool.passive, "its rows": its_rows}
+learners = {"least squares": None, "its learner": pool.RobustLearner.from_pool}
+results = studies.run(problem, methods, 20, n_trials=100, learners=learners, progress=False)
+
+# %%
+errors = results.pivot_table("error", index="trial", columns=["learner", "method"])
+errors = errors / errors["least squares", "random rows"].mean()
+
+print(f"{'':13} random rows   its rows   gain from its rows")
+for learner in learners:
+    with_random = errors[learner, "random rows"]
+    with_its = errors[learner, "its rows"]
+    gains = with_random - with_its  # one for each trial
+    gain = f"{gains.mean():.2f} ± {gains.sem():.2f}"
+    print(f"{learner:13} {with_random.mean():11.2f} {with_its.mean():10.2f} {gain:>20}")
 
 # %% [markdown]
-# With 20 labels, either change alone nearly halves the error, and the two together gain little
-# more. That suggests that they cure the same fault. Least squares on 20 random rows leaves some of
-# the 11 coefficients almost undetermined, so the noise can make them huge. Good rows pin those
-# down. The learner's prior instead pulls them toward zero, as in ridge regression. With 100 labels,
-# little is left to gain.
+# These are mean errors, relative to random rows with least squares, and ± gives a standard error.
+# Either change alone about halves the error. But the gains do not add up. With least squares,
+# robust EISD's rows gain 0.49. With its learner they gain only 0.05, which is real, but a tenth as
+# much.
 #
-# (Why does 0.54 get the ring ° of lesson 10, and 0.52 not? A paired test can detect a small gap
-# that is steady from trial to trial, and miss a larger one that varies.)
+# That suggests that both changes cure the same fault. Least squares on 20 random rows leaves some
+# of the 11 coefficients almost undetermined, so the noise can make them huge. Good rows pin those
+# down. The learner's prior instead pulls them toward zero, as in ridge regression.
 #
-# What about the paper's benchmark of 24 tables, with 500 labels from 1,000 rows? That run is too
-# long for a lesson, so these are *stored* figures, from `benchmarks/robust_comparison.py` in the
-# project's source. Each is a mean error relative to Passive.
-#
-# | P-ALICE | its rows | its learner | both | least squares on all 1,000 labels |
-# |--:|--:|--:|--:|--:|
-# | 0.987 | 0.989 | 0.963 | 0.960 | 0.946 |
-#
-# This answers our opening puzzle. Even all 1,000 labels gain only 5% with least squares, so there
-# was little to win. Robust EISD gains 4% where P-ALICE gains 1%. But **most of that comes from the
-# learner**: its rows alone do no better than P-ALICE's. When half of the pool is labelled, there is
-# little to choose. Whenever someone shows you a new method, ask for its ablation.
+# What about our opening puzzle? The paper's benchmark is too long for a lesson, so the manual's
+# page *Robust EISD* has the figures. There was little to win: the benchmark labels half of each
+# pool, and labelling all of it gains only a few percent more. Robust EISD gets most of those few
+# percent, but **it owes them to its learner**. Its rows alone do no better than P-ALICE's. Whenever
+# someone shows you a new method, ask for its ablation.
 #
 # Robust EISD has its price. We *assumed* that the residual is smooth, and of about the same size
 # everywhere, and nothing is guaranteed if that is false. The weights $1/\pi$ need no such
 # assumption. Also, coefficients that are pulled toward zero are good for predicting, but not for
 # testing whether an effect is zero.
-#
-# ## Which method, when?
-#
-# This section is for reference, and not part of the 45 minutes. Many of its methods are still ahead
-# of us, so skip to the summary now, and come back when you have a problem of your own.
-#
-# | If you want | Use | Lesson |
-# |:--|:--|:--|
-# | the best predictions for a table, in one batch or several | `pool.kernel_eisd` | 13 |
-# | the best formula in your basis | `pool.robust_eisd` | 11 |
-# | a fit that you can defend without a prior | `pool.pivotal` | 11 |
-# | the pool's mean label, with an error bar | `pool.pivotal`, `estimate.mean` | 15 |
-# | the best rows, or those that pass a limit | `pool.kernel_eisd`, `goal=` | 16 |
-# | to know how far your rows are from optimal | `optimal.efficiency` | 17 |
-# | error bars on the coefficients | `estimate.coefficients` | 18 |
-#
-# Special circumstances can change the choice.
-#
-# | If | Use | Lesson |
-# |:--|:--|:--|
-# | you are *sure* of the model, as from physics | `pool.eisd` | 3 |
-# | labels come one by one, and the model is not linear | `eisd.Hypotheses` | 3 |
-# | you know the test density, and can measure anywhere | `population.alice` | 5 |
-# | you want no prior, and the model is nearly right | `pool.palice` | 9 |
-# | you want no prior, and have only two labels per coefficient | `baselines.boosted` | 18 |
-# | you know that some rows are noisier than others | `pool.robust_eisd`, `noise=` | 17 |
-# | you have more columns than labels, as in spectra | `pool.kernel_eisd` | 13 |
-# | the rows differ in price | `pool.kernel_eisd`, `cost=` | 16 |
-# | labels are plentiful, or their use is not settled | `pool.passive` | 0 |
 #
 # ## Summary
 #
@@ -588,6 +549,9 @@ studies.compare(results, relative_to="Passive", decimals=2)
 #   are, and its length-scale how far that likeness reaches.
 # - Robust EISD is Sung's rule, with a Gaussian process for the residual in the prior.
 # - A design consists of rows *and* a learner. An ablation measures what each of them gains.
+#
+# When you have a problem of your own, see *Which method, when?* in the
+# [glossary](../docs/glossary.md).
 
 # %% [markdown]
 # ## Questions
@@ -659,8 +623,8 @@ studies.compare(results, relative_to="Passive", decimals=2)
 #
 # <details><summary>C. Its rows against random rows, with the same learner for both.</summary>
 #
-# ✓ An ablation changes one thing at a time. On the benchmark of lesson 11, random rows with robust
-# EISD's learner reach 0.963, and its own rows only improve that to 0.960.
+# ✓ An ablation changes one thing at a time. In lesson 11, random rows with robust EISD's learner
+# already get about nine tenths of the method's whole gain.
 #
 # </details>
 
