@@ -26,18 +26,16 @@
 # The [glossary](../docs/glossary.md) has the course's terms and symbols, should one slip your mind.
 #
 # Part 1 goes from a table to a plan, and from the labels to predictions. It rehearses with the
-# abalone of [lesson 0](00_start_here.ipynb), whose label is the number of rings in the shell. Most
-# of its code is bookkeeping, so read the outputs and pass over the code. Part 2 tests the reasoning
-# behind the decisions, and there the code is worth reading.
+# abalone of [lesson 0](00_start_here.ipynb), whose label is the number of rings in the shell. Its
+# code is bookkeeping, so read the outputs and pass over the code. Part 2 tests the reasons behind
+# the decisions.
 #
 # Go through the lesson once with abalone. Then, **to use your own table, open the notebook and
 # change only its second code cell.** That cell calls the label the *outcome*, and an input column a
 # *feature*. Part 2 always uses abalone.
 #
 # We plan with robust EISD of [lesson 11](11_beyond_the_papers.ipynb), which spreads its rows and
-# fits a plane. If you care more for predictions than for a formula, set `method` to
-# `"kernel_eisd"`. That is the library's default and the subject of the next lesson, and the steps
-# are the same.
+# fits a plane.
 
 # %%
 import tempfile
@@ -48,21 +46,22 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from palice_lab import tables
+from palice_lab import Polynomial, least_squares, tables
 from palice_lab.studies import datasets
 from palice_lab.teaching import Slider, check, explore, show
 from palice_lab.teaching.style import BLACK, GREEN, RED
 from palice_lab.teaching.table_plots import plot_fit, plot_gain, plot_residuals
 
-abalone = datasets.abalone()
-abalone.insert(0, "tag", [f"{number:04}" for number in range(1, len(abalone) + 1)])
+as_typed = datasets.abalone()
+as_typed.insert(0, "tag", [f"{number:04}" for number in range(1, len(as_typed) + 1)])
+abalone = as_typed[as_typed["height"] < 1]  # without one mistyped shell: see Part 2
 scratch = tempfile.TemporaryDirectory()  # only for the rehearsal with abalone
 
 # %%
 table = abalone  # yours: "candidates.xlsx", "candidates.csv", or a DataFrame
 id_column = "tag"  # None numbers the rows from 1
 outcome = "rings"  # the table's column of labels: full, partly filled or empty. None if it has none
-method = "robust_eisd"  # or "kernel_eisd", which can follow curves and mostly predicts better
+method = "robust_eisd"  # or "kernel_eisd" of lesson 13, which mostly predicts better
 budget = 80  # of the first batch
 further = []  # the budgets of later batches: [40] asks for a second, and [40, 20] for a third
 folder = "my-plan"  # where your plan and its sheets are kept
@@ -80,13 +79,9 @@ labels = None  # a filled sheet under another name. Its labels add to those that
 #
 # ### Is the table ready?
 #
-# The next cell makes the plan, by calling `tables.plan`. Its other lines are bookkeeping, and you
-# need not study them. They tell three cases apart:
-#
-# - If the outcome's column is already full, as for abalone, there is nothing to measure. We then
-#   *rehearse* in a scratch folder, and hide that column from the model.
-# - If your folder holds a plan from an earlier run, we go on with that plan.
-# - Otherwise we make a new plan. Any labels that the table already has count as measured.
+# The next cell makes the plan with `tables.plan`, or goes on with one that your folder already
+# holds. If the outcome's column is full, as for abalone, there is nothing to measure. We then
+# *rehearse* in a scratch folder, and hide that column from the model.
 
 # %%
 plan = None  # so that after an error here, no later cell uses the plan of an earlier run
@@ -128,18 +123,53 @@ else:
 plan
 
 # %% [markdown]
-# The line *expected gain* compares our rows with random ones, and the next section explains its
-# numbers. First check the lines on the columns, as you always should. A mistake in the table is
-# free to mend today, but may waste the whole budget if you find it next month. Ask three questions.
+# First check the lines on the columns. A mistake in the table is free to mend today, but may waste
+# the whole budget if you find it next month. Ask three questions.
 #
-# - **Is each column used as you meant?** A column of words is read as categories, and the model
-#   adds a constant of its own, an *offset*, for each. Numbers that only name a batch or a site
-#   should be categories too.
 # - **Will you know each column when you predict?** Leave out any column that is filled in only
 #   after the measurement. With it the fit would look excellent, and be useless for unmeasured rows.
 # - **Are the ranges possible?** A value far from all the others is an **outlier**, and the summary
-#   warns of it. It may be real, or a typing error, and only you can tell. The abalone have one,
-#   which we shall look at in Part 2.
+#   would warn of it. It may be real, or a typing error, and only you can tell. We have left one out
+#   of the abalone, and Part 2 shows why.
+# - **Is each column used as you meant?** A column of words is read as categories. Numbers that only
+#   name a batch or a site should be categories too.
+#
+# Why not code the categories F, M and I (for infant) as 0, 1 and 2? That would claim that one lies
+# halfway between the others. So each gets a basis function of its own, which is 1 in its rows and 0
+# elsewhere. This is called an **indicator**, or dummy variable. All the indicators add up to the
+# constant function, which the model has already, so we leave out the first. Each coefficient is
+# then an *offset*: a difference from the first category.
+#
+# #### Exercise 1: from categories to basis functions
+#
+# The categories are numbered 0, 1, 2, and so on. Return an indicator column for each but the first.
+
+
+# %%
+def my_category_columns(codes, n_categories):
+    """codes has shape (N,). Return shape (N, n_categories - 1)."""
+    ...
+
+
+check("category_columns", my_category_columns)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# `codes[:, None]` is a column. Compare it with a row of category numbers, and NumPy will compare
+# every pair.
+#
+# </details>
+#
+# <details><summary>Solution</summary>
+#
+# ```python
+# def my_category_columns(codes, n_categories):
+#     categories = np.arange(1, n_categories)
+#     return (codes[:, None] == categories).astype(float)
+# ```
+#
+# </details>
 #
 # ### How many labels?
 #
@@ -161,17 +191,17 @@ if plan:
 # squares. Robust EISD has another learner, so for us it is only a guide.
 #
 # Compare the two curves at the same height, to see what planning saves. For abalone, 80 planned
-# rows have the variance 0.06, and even 160 random ones have 0.08. (The outlier is still in this
-# table. Part 2 shows why you should mend it first.)
+# rows have the variance 0.07, and it takes about 160 random ones to match that.
 #
 # But a lower variance is not the same as a much lower error. A new label has its own noise. So even
 # if the model is right, the mean squared error with which we predict that label is
 #
 # $$\sigma^2 + \sigma^2 J_O = \sigma^2 (1 + J_O).$$
 #
-# No plan removes the 1. For abalone, going from 80 labels to 160 halves $J_O$, but lowers $1 + J_O$
-# only from 1.06 to 1.03. **Once $J_O$ is well below 1, more labels buy little.** If you can, spend
-# only a part of your money at first, and decide on the rest when you have seen the error.
+# No plan removes the 1. For abalone, going from 80 labels to 160 nearly halves $J_O$, but lowers
+# $1 + J_O$ only from 1.07 to 1.04. **Once $J_O$ is well below 1, more labels buy little.** If you
+# can, spend only a part of your money at first, and decide on the rest when you have seen the
+# error.
 #
 # ### In which order?
 #
@@ -191,18 +221,12 @@ if plan and not plan.sheets:
     print(f"The sheet with {len(plan.to_label)} rows to measure is to_label.csv, in {where}")
 
 # %% [markdown]
-# This paragraph and the next are only for your own table. With real measurements ahead, stop here.
-# Fill in the sheet's column `label`, and then run the notebook again. You need not wait for the
-# last result: a row whose cell is empty is **pending**, and you can add its label later. If a
-# measurement did not work, type `failed`.
+# With a table of your own, stop here and measure. Fill in the sheet's column `label` with a
+# spreadsheet, or in JupyterLab with **Open With ▸ Editor**, and then run the notebook again. **On
+# Binder, download the whole folder**, since everything there is erased when you leave.
 #
-# To type in the sheet in JupyterLab, right-click it and choose **Open With ▸ Editor**, and put each
-# label after the last comma of its line. Or download it, fill it in with a spreadsheet, and upload
-# it again. **On Binder, download the whole folder**, since everything there is erased when you
-# leave.
-#
-# In a rehearsal, the next cell fills in the sheet from the hidden column. It marks one measurement
-# as failed, and leaves one pending, with no label yet.
+# A row whose label is still empty is **pending**. If a measurement did not work, type `failed`. In
+# a rehearsal, the next cell fills in the sheet from the hidden column, with one row of each kind.
 
 
 # %%
@@ -240,26 +264,24 @@ if plan:
         display(fit)
 
 # %% [markdown]
-# For now, read only the two lines that state an error. Both are *root* mean squares, so they are in
-# the label's own units, which for abalone are rings.
+# Start with the two lines that state an error. Both are *root* mean squares, so they are in the
+# label's own units, which for abalone are rings.
 #
 # We have no test labels, so where do these errors come from? The library splits the measured rows
 # into ten groups, called *folds*, and predicts each group from a fit to the others. A row is then
 # *held out* of the fit that predicts it. The root mean square of these held-out errors is the
-# **cross-validated error**, 2.14 for abalone.
+# **cross-validated error**, 3.55 for abalone.
 #
 # That is the error at the *planned* rows, which are more extreme than most, and so harder to
 # predict. This is the covariate shift of lesson 4. The next line, the *error over the table*,
-# estimates the error on the table's rows as a whole, 2.03 for abalone. That is the figure to quote.
+# estimates the error on the table's rows as a whole, 2.56 for abalone. That is the figure to quote.
 #
-# The other lines can wait. Part 2 explains the intervals, and the coefficients for `sex`.
-# [Lesson 13](13_learning_as_you_go.ipynb) explains *what matters*, which is each column's share in
-# the predictions, and [lesson 15](15_how_much_on_average.ipynb) the *mean of all rows*.
+# *What matters* gives each column's **permutation importance**: its share in how far the
+# predictions move when each column in turn is shuffled. Do not read those shares, or the
+# coefficients, as causes. Of two columns that rise and fall together, either may take the credit.
 #
-# Two cautions. If measurements failed, ask why: if it was the largest samples that broke, the fit
-# knows nothing about large samples. And do not read the coefficients as causes. Where two columns
-# rise and fall together, one coefficient can grow at the other's expense while the predictions
-# hardly move.
+# If measurements failed, ask why. If it was the largest samples that broke, the fit knows nothing
+# about large samples.
 #
 # A single number can hide a lot, so look at the held-out errors too.
 
@@ -270,7 +292,9 @@ if fit:
         plot_fit(outcome_fit, left)
         plot_residuals(outcome_fit, right)
         show(fig, "Labels against held-out predictions, and errors against the same predictions.")
-        display(outcome_fit.predictions.head(3).round(1))
+        held_out = outcome_fit.held_out
+        misses = (held_out["label"] - held_out["prediction"]).abs()
+        print("The largest miss is at", plan.to_label.columns[0], held_out.iloc[misses.argmax(), 0])
 
 # %% [markdown]
 # On the left, good predictions lie along the diagonal. On the right, the errors should form a level
@@ -279,18 +303,16 @@ if fit:
 # - A *bend* means misspecification: the truth is not a plane.
 # - A *funnel* means **heteroscedasticity**: the noise is larger in some rows than in others. The
 #   abalone show one, since the age of a large shell is harder to tell.
-# - A *lone point* is an outlier. Check its label, and its row of the table.
-#
-# The small table shows the first predictions, each with a 90% interval from `lower` to `upper`.
-# `std` is the standard deviation of a new label, and `label` is NaN where we measured nothing. The
-# file `predictions.csv` has every row.
+# - A *lone point* is an outlier, so check its label and its row of the table. Ours is the shell
+#   with the height 0.515, the largest that is left. It is probably mistyped too, and it inflates
+#   the cross-validated error.
 #
 # ### Another batch?
 #
 # The fit's line *a further batch* forecasts the error after as many labels again. For abalone it
-# expects 2, against 2.03 now, which is hardly a gain. If your own forecast is worth the price, put
-# a budget into `further` in the second code cell, and run the notebook again. You will get a new
-# sheet in the same folder.
+# expects 2.52, against 2.56 now, which is hardly a gain. If your own forecast is worth the price,
+# put a budget into `further` in the second code cell, and run the notebook again. You will get a
+# new sheet in the same folder.
 #
 # You need not wait for pending rows. As [lesson 3](03_choosing_the_next_point.ipynb) showed, the
 # variance that a measurement removes depends on where it is made, and not on what it finds. So the
@@ -314,53 +336,10 @@ if plan:
 # %% [markdown]
 # ## Part 2: the reasons, tested on abalone
 #
-# ### From words to numbers
+# ### What one outlier does
 #
-# Skip this section if time is short, but run its cells, since the next ones need them.
-#
-# A linear model needs numbers, but the column `sex` holds words: F, M and I, for infant. Coding
-# them as 0, 1 and 2 would claim that one lies halfway between the others. So each category gets a
-# basis function of its own, which is 1 in its rows and 0 elsewhere. This is called an
-# **indicator**, or dummy variable.
-#
-# The indicators of all the categories add up to the constant function, which the model has already.
-# So we leave out the first. That is why the fit listed *I against F* and *M against F*: each
-# coefficient is a difference from the category that was left out.
-#
-# #### Exercise 1: from categories to basis functions
-#
-# The categories are numbered 0, 1, 2, and so on. Return an indicator column for each but the first.
-
-
-# %%
-def my_category_columns(codes, n_categories):
-    """codes has shape (N,). Return shape (N, n_categories - 1)."""
-    ...
-
-
-check("category_columns", my_category_columns)
-
-# %% [markdown]
-# <details><summary>Hint</summary>
-#
-# `codes[:, None]` is a column. Compare it with a row of category numbers, and NumPy will compare
-# every pair.
-#
-# </details>
-#
-# <details><summary>Solution</summary>
-#
-# ```python
-# def my_category_columns(codes, n_categories):
-#     categories = np.arange(1, n_categories)
-#     return (codes[:, None] == categories).astype(float)
-# ```
-#
-# </details>
-#
-# With these columns we can check the plan's variance by hand. Let $X$ be the design matrix of the
-# chosen rows, and $U$ the second-moment matrix of the whole table. Then
-# $J_O = \mathrm{tr}\big(U (X^\top X)^{-1}\big)$.
+# We left out one shell. Can one row in 4,177 matter? Let us plan with the table as it was typed,
+# and then fit a plane to the shells' measurements, with that row and without it.
 
 
 # %%
@@ -368,47 +347,28 @@ def plan_shells(shells, n_train, seed=0):
     return tables.plan(shells, n_train, id="tag", exclude=["rings"], method="robust_eisd", rng=seed)
 
 
-features = abalone.drop(columns=["tag", "sex", "rings"])
-features["constant"] = 1
-features["infant"] = abalone["sex"] == "I"
-features["male"] = abalone["sex"] == "M"
-phi = features.to_numpy(float)
+careless_plan = plan_shells(as_typed, 80)
+print(*careless_plan.warnings)
+print("the plan chose it:", careless_plan.to_label["height"].astype(float).max() > 1)
 
-shell_plan = plan_shells(abalone, 80)
-X = phi[shell_plan.to_label.index]
-U = phi.T @ phi / len(phi)
-by_hand = np.trace(np.linalg.solve(X.T @ X, U))
-print(f"by hand: {by_hand:.3f}   library: {shell_plan.variance:.3f}")
+for name, shells in {"with it": as_typed, "without it": abalone}.items():
+    measurements = shells.drop(columns=["tag", "sex", "rings"])
+    plane = least_squares.fit(measurements, shells["rings"], Polynomial(1))
+    slopes = pd.Series(plane.coefficients[1:], index=measurements.columns)
+    print(f"{name:10}  the coefficient of height is {slopes['height']:.0f}")
 
 # %% [markdown]
-# ### What one outlier does
-#
-# The summary warned of a shell with the height 1.13, which is more than that shell's length. It is
-# surely a typing error. Can one row in 4,177 matter? We check whether the plan chose it, and fit a
-# plane to the whole table with and without it.
-
-# %%
-outlier = abalone["height"].idxmax()
-print("the plan chose the outlier:", outlier in shell_plan.to_label.index)
-
-mended = abalone.drop(index=outlier)
-for name, shells in {"with it": abalone, "without it": mended}.items():
-    coefficients = np.linalg.lstsq(phi[shells.index], shells["rings"], rcond=None)[0]
-    of_height = coefficients[features.columns.get_loc("height")]
-    print(f"{name:10}  the coefficient of height is {of_height:.0f}")
-
-# %% [markdown]
-# That one row about halves a coefficient, even among thousands of sound rows. It has a huge
-# leverage, so the plane tilts to pass near it. And leverage is just what a plan looks for. A random
-# sample of 80 would hold this row about once in 50 times, but the plan picks it on purpose.
-# **Active learning seeks out your typing errors**, so mend the table before you plan. We go on
-# without this shell.
+# A height of 1.13 is more than any shell's length, and surely a typing error. That one row about
+# halves a coefficient, even among thousands of sound rows. It has a huge leverage, so the plane
+# tilts to pass near it. And leverage is just what a plan looks for. A random sample of 80 would
+# hold this row about once in 50 times, but the plan picks it on purpose. **Active learning seeks
+# out your typing errors**, so mend the table before you plan.
 #
 # ### How far can I trust a prediction?
 #
-# The columns `lower` and `upper` of the predictions are a 90% **prediction interval**: nine new
-# labels in ten should fall inside. We could get one from a formula, by assuming a right model and
-# Gaussian noise. But the held-out errors offer a way that assumes neither.
+# The file `predictions.csv` gives each row a 90% **prediction interval**, from `lower` to `upper`:
+# nine new labels in ten should fall inside. We could get one from a formula, by assuming a right
+# model and Gaussian noise. But the held-out errors offer a way that assumes neither.
 #
 # Suppose that we have 19 held-out errors, and that a new row's error is just one more of the same
 # kind. Sort all 20 by their absolute size. The new one is equally likely to take any of the 20
@@ -453,11 +413,9 @@ check("half_width", my_half_width)
 # </details>
 #
 # There is a catch, and it is covariate shift again. The argument needs the new error to be of the
-# same kind as the old ones. (The term is *exchangeable*.) But we chose extreme rows on purpose, and
-# their errors tend to be larger than a typical row's. So the library makes two repairs. It scales
-# each error down by how extreme its row is. It also weights the errors, much as importance weights
-# would: an error counts for more if many rows of the table lie near its row. It finds the size
-# below which about 90% of the weight lies, and scales that up again by how extreme the new row is.
+# same kind as the old ones, or *exchangeable* with them. But we chose extreme rows on purpose, and
+# their errors tend to be larger than a typical row's. So the library rescales each error by how
+# extreme its row is, and gives it more weight if many rows of the table lie near that row.
 #
 # These repairs come with no guarantee, so let us test them. Each trial takes 600 shells at random,
 # plans, fits, and compares the predictions with the labels of the unmeasured shells. We run 12
@@ -467,7 +425,7 @@ check("half_width", my_half_width)
 # %%
 def run_trial(n_train, seed):
     """Return the predictions for the unmeasured shells, and the error that the fit states."""
-    shells = mended.sample(600, random_state=seed, ignore_index=True)
+    shells = abalone.sample(600, random_state=seed, ignore_index=True)
     plan = plan_shells(shells, n_train, seed)
     sheet = plan.to_label.assign(label=shells["rings"])
     fit = tables.fit(plan, sheet)
