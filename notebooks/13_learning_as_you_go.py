@@ -26,6 +26,7 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from palice_lab import Polynomial, least_squares, pool, studies
 from palice_lab.teaching import Slider, check, explore, plot_curves, show
@@ -51,8 +52,8 @@ def draw_field(rounds):
     batches = [(at_once, []), (steered[:20], steered[20 : 20 + 5 * rounds])]
     for ax, (blind, later) in zip(axes, batches, strict=True):
         dots = ax.scatter(*field.T, 22, pollutant[:400], cmap="YlOrBr", vmin=-3)
-        ax.scatter(*field[blind].T, 70, "none", edgecolor="black", label="chosen without labels")
-        ax.scatter(*field[later].T, 60, BLUE, marker="D", edgecolor="white", label="steered")
+        ax.scatter(*field[blind].T, 80, "none", edgecolor="black", label="chosen without labels")
+        ax.scatter(*field[later].T, 75, "none", "D", edgecolor=BLUE, zorder=0, label="steered")
         ax.set(xlabel="east", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
     axes[0].set(ylabel="north", title="40 at once")
     axes[1].set_title(f"20 at first, and {5 * rounds} more in rounds of 5")
@@ -88,9 +89,8 @@ show(draw_field(4), "After four rounds, nearly all the steered rows lie in the p
 # 2. let the labels choose the prior, and through it the next rows;
 # 3. measure what rounds gain.
 #
-# Two sections are marked as optional, and take about 15 minutes more. We build on the Gaussian
-# processes of [lesson 11](11_beyond_the_papers.ipynb). The [glossary](../docs/glossary.md) has the
-# course's terms and symbols, should one slip your mind.
+# We build on the Gaussian processes of [lesson 11](11_beyond_the_papers.ipynb). The
+# [glossary](../docs/glossary.md) has the course's terms and symbols, should one slip your mind.
 #
 # ## The plane has a floor
 #
@@ -108,7 +108,7 @@ floor = np.mean((best_plane.predict(mixtures) - strength) ** 2)
 
 concrete = studies.TableProblem(mixtures, strength, plane, n_pool=400)
 methods = {"Robust EISD": pool.robust_eisd, "Kernel EISD": pool.kernel_eisd}
-results = studies.run(concrete, methods, [12, 24, 48, 96], n_trials=8, progress=False)
+results = studies.run(concrete, methods, [12, 24, 48, 96], n_trials=6, progress=False)
 
 mean_errors = results.pivot_table("error", index="method", columns="n_train")
 print(mean_errors.round().astype(int))
@@ -231,18 +231,24 @@ check("whole_gains", my_gains)
 #
 # </details>
 #
-# We pick eight rows greedily, with the length-scale 0.25.
+# We pick eight rows greedily, with the length-scale 0.25. The code finds the gains the slow way, by
+# Sung's five steps: it adds each row in turn, and sees how far the EISD falls. Your formula gives
+# the same numbers from a single posterior.
 
 
 # %%
-def gains(rows):
+def eisd(rows):
     _, covariance = posterior(rows, length_scale=0.25)
-    return np.mean(covariance**2, axis=0) / (np.diag(covariance) + noise**2)
+    return np.mean(np.diag(covariance))
 
 
 picks = []
+gains_before_pick = []
 for _ in range(8):
-    picks.append(np.argmax(gains(picks)))
+    eisd_then = np.array([eisd([*picks, row]) for row in range(150)])
+    gains = eisd(picks) - eisd_then
+    gains_before_pick.append(gains)
+    picks.append(np.argmax(gains))
 
 # %% [markdown]
 # **Predict, then drag.** The band shows the posterior mean, plus and minus two standard deviations.
@@ -266,7 +272,7 @@ def draw_picks(n_labels):
     fig, (top, low) = plt.subplots(2, figsize=(7.5, 4.4), sharex=True, height_ratios=[2, 1])
     fig.subplots_adjust(left=0.11, right=0.98, bottom=0.11, top=0.98, hspace=0.08)
     draw_posterior(top, picks[:n_labels], 0.25)
-    gain = gains(picks[:n_labels])
+    gain = gains_before_pick[n_labels]
     low.plot(x, gain, ".", color=ORANGE, markersize=4)
     low.plot(x[picks[n_labels]], gain.max(), "v", color="black")
     low.set(xlabel="$x$: a dot is a row of the pool", ylabel="gain", ylim=(0, 1.2 * gain.max()))
@@ -290,6 +296,43 @@ print(f"the pool ends at {x.max():.2f}")
 #
 # `pool.kernel_eisd` picks by this same rule. It has a richer kernel, which adds the covariance of a
 # random plane to that of the curves, as in lesson 11. That is why we pass it the basis `plane`.
+#
+# ### Exercise 2: the gain for a target
+#
+# A builder who must remove the molds within a week cares only about the strength of *young*
+# concrete. The rows whose predictions matter are called the **target**, and play the part of the
+# test density in lesson 1. Any row may still be measured, but only the variance at the target's
+# rows counts. Which part of the formula for the gain must change?
+
+
+# %%
+def my_aimed_gains(covariance, noise, target):
+    """As my_gains, but `target` lists the rows whose predictions matter. Return shape (N,)."""
+    ...
+
+
+check("aimed_gains", my_aimed_gains)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# In the formula for the gain, $i$ now runs over the target, and $j$ still over all rows.
+# `covariance[target]` keeps just those rows of the matrix.
+#
+# </details>
+#
+# <details><summary>Solution</summary>
+#
+# ```python
+# def my_aimed_gains(covariance, noise, target):
+#     return np.mean(covariance[target] ** 2, axis=0) / (np.diag(covariance) + noise**2)
+# ```
+#
+# A row outside the target can still gain much, if it is correlated with the rows inside. But the
+# rule no longer cares for the rest of the pool, so expect larger errors there. `pool.kernel_eisd`
+# takes the target's inputs as `target=`.
+#
+# </details>
 #
 # ## Let the labels choose the prior
 #
@@ -320,7 +363,7 @@ print(f"the pool ends at {x.max():.2f}")
 # prior allows: with one label, it is just that label's variance. A density integrates to 1, so a
 # prior that allows for very many sets of labels can give only a little to each.
 #
-# ### Exercise 2: the log marginal likelihood
+# ### Exercise 3: the log marginal likelihood
 #
 # Return the sum of the two terms, without the constant.
 
@@ -352,7 +395,10 @@ check("log_evidence", my_log_evidence)
 #
 # </details>
 #
-# Let us measure every tenth row, and judge several length-scales by those 15 labels.
+# Let us measure every tenth row, and judge several length-scales by those 15 labels. SciPy knows
+# the Gaussian density, and we can read both terms from it. At $y = 0$ the first term vanishes, so
+# the simplicity is the log density at its peak. The fit is how far it falls from there to our
+# labels.
 
 # %%
 measured = np.arange(9, 150, 10)
@@ -360,9 +406,11 @@ length_scales = [0.02, 0.05, 0.1, 0.18, 0.25, 0.35, 0.5, 0.7]
 
 
 def two_terms(length_scale):
-    k = label_covariance(measured, length_scale)
-    fit = -0.5 * y[measured] @ np.linalg.solve(k, y[measured])
-    simplicity = -0.5 * np.linalg.slogdet(k)[1]
+    labels = stats.multivariate_normal(cov=label_covariance(measured, length_scale))
+    at_peak = labels.logpdf(np.zeros(15))
+    constant = -15 / 2 * np.log(2 * np.pi)
+    fit = labels.logpdf(y[measured]) - at_peak
+    simplicity = at_peak - constant
     return fit, simplicity
 
 
@@ -405,7 +453,7 @@ for length_scale in length_scales:
 # hyperparameter:
 #
 # - **A length-scale for each column.** If it is short, $f$ can change quickly along that column. If
-#   it is very long, the column is all but ignored.
+#   it is very long, the column is all but ignored, and the next batch need not explore it.
 # - **The sizes of the parts**: how much of the labels is noise, how much is a plane, and how much
 #   is curved.
 # - **The scale of the labels.** The Gaussian process may describe the labels themselves, or for
@@ -422,51 +470,10 @@ print("the pollutant's scale:", first_batch.fit(pollutant[first_batch.indices]).
 # in $f$. So the variance at row $i$ counts in the EISD with the weight $f_i^2$, and the labels tell
 # us where $f$ is large. That is what drew the rows of the first picture east.
 #
-# ### Which columns matter?
-#
-# This section is optional.
-#
-# We can also see which columns the learner has come to rely on. Shuffle one column of the table,
-# and measure how far the predictions move. If they hardly move, the fit does not use that column.
-# This is **permutation importance**. The library scales it to add up to 1 over the columns, and
-# reports it as `relevances`.
-#
-# As a test, we add four columns of random numbers to the concrete table, and buy 40 labels. We do
-# that five times.
-
-# %%
-importances = []
-for trial in range(5):
-    padded = mixtures.copy()
-    for number in range(1, 5):
-        padded[f"random {number}"] = rng.normal(size=len(padded))
-    design = pool.kernel_eisd(padded, plane, 40, rng=trial)
-    model = design.fit(strength[design.indices])
-    importances.append(model.relevances)
-
-importances = np.array(importances)
-of_random_columns = importances[:, 8:].sum(axis=1)
-print(f"the random columns together hold {of_random_columns.mean():.0%} on average")
-
-# %%
-fig, ax = plt.subplots(figsize=(7.5, 3.8), layout="constrained")
-names = [name.replace("_", " ") for name in padded]
-ax.barh(names, importances.mean(axis=0), color=BLUE, alpha=0.5)
-ax.plot(importances.T, names, ".", color="black")
-ax.set_xlabel("permutation importance: a dot is a trial, a bar the mean")
-ax.invert_yaxis()
-show(fig, "Age and cement are the most important columns, and the random ones are among the least.")
-
-# %% [markdown]
-# The random columns are a third of all columns, yet they get almost nothing. The next batch
-# therefore need not spend labels on exploring them. Mind that the bars say what helps to *predict*,
-# and not what causes what. Of two columns that move together, either may take the credit.
-#
 # ## What do rounds gain?
 #
 # Now the labels can steer. They change the prior, the prior changes $C$, and $C$ picks the next
-# rows. To ask for a further batch, you pass the rows so far as `measured`, and their values as
-# `labels`.
+# rows. Is that worth waiting for them?
 #
 # We compare three ways to choose 40 rows from a pool of 300: at random, all at once, and in rounds
 # of 20, 10 and 10. All three use the same learner, as in the ablation of lesson 11, so that only
@@ -500,138 +507,42 @@ def three_errors(inputs, labels, test_values, trial):
 
 # %% [markdown]
 # On the field we know the true level, and test against that. For concrete we can test only against
-# other labels. Before you read on, guess: where will rounds help more?
+# other labels. In each of 20 trials, we divide the errors by that of the rows chosen at once.
+#
+# Random rows sometimes miss the most polluted corner, and one such trial could decide an ordinary
+# mean. So we average the ratios by their **geometric mean**: take logarithms, average those, and
+# undo the logarithm. Half the error in one trial and double in another then give 1, as they should.
+#
+# **Predict.** Will rounds help more on the field, or on concrete?
 
 # %%
 cases = {
     "the field": (spots, pollutant, true_level),
     "concrete": (mixtures.to_numpy(float), strength, strength),
 }
-print(f"{'':10} {'random rows':>13} {'at once':>13} {'in rounds':>13}")
+print("error over that of 40 rows at once: geometric mean (95% confidence interval)")
 for name, case in cases.items():
-    errors = pd.DataFrame([three_errors(*case, trial) for trial in range(15)])
-    relative = errors / errors["random rows"].mean()
-    cells = [f"{relative[way].mean():6.2f} ± {relative[way].sem():.2f}" for way in relative]
-    print(f"{name:10}", *cells)
+    errors = pd.DataFrame([three_errors(*case, trial) for trial in range(20)])
+    for way in ["random rows", "in rounds"]:
+        logs = np.log(errors[way] / errors["at once"])
+        low, high = np.exp(stats.t.interval(0.95, len(logs) - 1, logs.mean(), logs.sem()))
+        print(f"{name:10} {way:12} {np.exp(logs.mean()):.2f} ({low:.2f} to {high:.2f})")
 
 # %% [markdown]
-# These are mean squared errors over 15 trials, relative to random rows, with their standard errors.
+# Choosing the rows pays in both cases: the intervals for random rows lie wholly above 1. On the
+# field, rounds then roughly halve the error of a single batch. There the labels teach something
+# that changes *where* the errors are large. On concrete, the interval for rounds includes 1, so
+# these trials cannot show that they gain anything.
 #
-# On the field, rounds leave only about a third of the error of a single batch. There the labels
-# teach something that changes *where* the errors are large. On concrete, choosing the rows gains
-# about a sixth, and what rounds add is too small to be sure of.
-#
-# Which case is typical? Here are *stored* figures for twenty public tables, from
-# `benchmarks/kernel.py` in the project's source. The yardstick, with the error 1, is random rows
-# with another learner: the Gaussian process of the popular library BoTorch. All three columns use
-# our learner, and give its error as a ratio to that yardstick.
-#
-# We average the ratios by their **geometric mean**: take logarithms, average those, and undo the
-# logarithm. Half the error on one table and double on another then give 1, as they should.
-#
-# | Tables, with 32 and 100 labels | random rows | at once | in three rounds |
-# |:--|--:|--:|--:|
-# | twelve on which the learner was tuned | 0.55 | 0.50 | 0.49 |
-# | eight others | 0.69 | 0.63 | 0.59 |
-#
-# Read the last row, since tuning flatters the other. Changing only the learner takes the error from
-# 1 to 0.69. Choosing the rows gains about a tenth more, and rounds add only a few percent. So
-# concrete is the typical case. Rows that are well spread suit almost any prior, so the labels have
-# little to correct. (That changes in [lesson 16](16_what_do_you_want_to_know.ipynb), where we
-# search for the best rows.)
+# Which case is typical? The manual's page *Kernel EISD* makes the same comparison on twenty public
+# tables, and they are like concrete: choosing the rows gains more than rounds add. Rows that are
+# well spread suit almost any prior, so the labels have little to correct. (That changes in
+# [lesson 16](16_what_do_you_want_to_know.ipynb), where we search for the best rows.)
 #
 # If each batch costs a month, one batch will do. If results come back quickly, use rounds: they
 # catch a surprise, and let you stop as soon as the error is small enough. But keep the first batch
 # large. A prior that is learned from a handful of labels may ignore a column that matters, and then
 # steer away from the very rows that would show its mistake.
-#
-# ## Say which predictions matter
-#
-# This section is optional.
-#
-# There is another way to steer, and it needs no labels. A builder who must remove the molds within
-# a week cares only about the strength of *young* concrete. So far we averaged the posterior
-# variance over the whole pool. But we are free to average it over just the rows that we want to
-# predict. We call those the **target**. They play the part of the test density in lesson 1.
-#
-# ### Exercise 3: the gain for a target
-#
-# Any row may still be measured, but only the variance at the target's rows counts. Which part of
-# the formula for the gain must change?
-
-
-# %%
-def my_aimed_gains(covariance, noise, target):
-    """As my_gains, but `target` lists the rows whose predictions matter. Return shape (N,)."""
-    ...
-
-
-check("aimed_gains", my_aimed_gains)
-
-# %% [markdown]
-# <details><summary>Hint</summary>
-#
-# In the formula for the gain, $i$ now runs over the target, and $j$ still over all rows.
-# `covariance[target]` keeps just those rows of the matrix.
-#
-# </details>
-#
-# <details><summary>Solution</summary>
-#
-# ```python
-# def my_aimed_gains(covariance, noise, target):
-#     return np.mean(covariance[target] ** 2, axis=0) / (np.diag(covariance) + noise**2)
-# ```
-#
-# </details>
-#
-# In each of 12 trials, 400 mixtures are the pool, and the others are for testing. The target is the
-# test mixtures that are at most 7 days old. We also record the coverage of the model's 90%
-# prediction intervals, which come from the posterior variance plus the noise.
-
-# %%
-is_young = table["age"].to_numpy() <= 7
-records = []
-for trial in range(12):
-    order = np.random.default_rng(trial).permutation(len(table))
-    pool_rows, test_rows = np.split(order, [400])
-    young = test_rows[is_young[test_rows]]
-    old = test_rows[~is_young[test_rows]]
-    for name, target in {"whole pool": None, "young concrete": mixtures.iloc[young]}.items():
-        design = pool.kernel_eisd(mixtures.iloc[pool_rows], plane, 40, target=target, rng=trial)
-        chosen = pool_rows[design.indices]
-        model = design.fit(strength[chosen])
-        squared_errors = (model.predict(mixtures) - strength) ** 2
-        lower, upper = model.interval(mixtures)
-        is_inside = (lower <= strength) & (strength <= upper)
-        record = {
-            "target": name,
-            "young rows among the 40": is_young[chosen].sum(),
-            "squared error, young": squared_errors[young].mean(),
-            "squared error, old": squared_errors[old].mean(),
-            "coverage in %, young": 100 * is_inside[young].mean(),
-            "coverage in %, old": 100 * is_inside[old].mean(),
-        }
-        records.append(record)
-
-means = pd.DataFrame(records).groupby("target").mean()
-print(means.T.round().astype(int))
-
-# %% [markdown]
-# With the target, most of the budget goes to young mixtures, and the error there falls by about a
-# quarter. We pay for that on old concrete, where the error about doubles. But the intervals allow
-# for it, and still hold about 90% of the labels.
-#
-# Unlike the conformal intervals of lesson 12, these rest on the prior. They assume a smooth
-# function with Gaussian noise. If the truth has a narrow spike between two measured rows, neither
-# the fit nor its intervals will show it.
-#
-# ## Back to your own table
-#
-# You can now use kernel EISD on your own table: start a new plan in
-# [lesson 12](12_your_own_data.ipynb), with `method = "kernel_eisd"`. Later batches will then be
-# steered by the labels, and the curve for the budget will show the EISD, in units of $\sigma^2$, in
-# place of $J_O$.
 #
 # ## Summary
 #
@@ -642,8 +553,11 @@ print(means.T.round().astype(int))
 # - Under a fixed Gaussian prior, labels cannot steer. They steer by changing the hyperparameters,
 #   which we judge by the marginal likelihood. On a log scale, they also steer toward the rows where
 #   $f$ is large.
-# - On average over real tables, the learner gains most, the choice of rows less, and rounds little.
-# - If you know where you will predict, make that the target. You pay for it everywhere else.
+# - Rounds gain much if the labels change where the errors are large. On most real tables they add
+#   little to a well-chosen batch.
+#
+# To use kernel EISD on your own table, start a new plan in [lesson 12](12_your_own_data.ipynb),
+# with `method = "kernel_eisd"`. Later batches are then steered by the labels.
 
 # %% [markdown]
 # ## Questions
@@ -745,8 +659,6 @@ print(means.T.round().astype(int))
 #   point rejection* (2000).
 # - For the posterior, the marginal likelihood and a length-scale for each column, see Rasmussen and
 #   Williams, *Gaussian Processes for Machine Learning* (2006), chapters 2 and 5.
-# - Permutation importance is usually measured by the rise in a model's error. The library measures
-#   the change in its predictions, which needs no further labels.
 # - The concrete data are from Yeh (2006), in the R package modeldata.
 #
 # The library's kernel, its priors and all numbers here are ours.
