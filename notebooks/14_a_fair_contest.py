@@ -21,17 +21,7 @@
 # Five of the methods come from this course. Two are Passive and P-ALICE. *Robust EISD*, of lesson
 # 11, is Sung's rule for a plane that may be wrong. *Kernel EISD*, of lesson 13, is his rule for a
 # Gaussian process, a model that can bend. It enters twice: with all rows chosen in one batch, and
-# in *rounds*, between which it looks at the labels. Here are the other seven.
-#
-# | Rival | The rows that it takes |
-# |:--|:--|
-# | Kennard-Stone | each time, the row farthest from those taken |
-# | k-means | the most central row of each cluster of similar rows |
-# | iRDM, *iterative representativeness-diversity maximization* | those of k-means, moved apart |
-# | D-optimal | those that best pin down a plane's *coefficients* |
-# | I-optimal | those that best pin down a plane's *predictions* |
-# | iGS, *improved greedy sampling* | rows far from those taken, in inputs and in predicted label |
-# | QBC, *query by committee* | rows on which several fits to the labels so far disagree |
+# in *rounds*, between which it looks at the labels. We shall meet the other seven in a moment.
 #
 # The results come as a pandas table, of which you need very little. `trials["error"]` is a column,
 # and works like a NumPy array. Our helper `select` keeps some of the rows.
@@ -42,10 +32,9 @@ from functools import partial
 
 import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 from scipy.spatial.distance import cdist
 
-from palice_lab import Design, Polynomial, RankWarning, baselines, pool, studies
+from palice_lab import Polynomial, RankWarning, baselines, pool, studies
 from palice_lab.teaching import Slider, check, explore, method_style, plot_curves, plot_ranks, show
 
 trials = studies.stored("contest").trials  # each row is one fit, with its test error
@@ -114,23 +103,22 @@ for name in methods:
 #    rank of P-ALICE;
 # 3. see how a benchmark can mislead.
 #
-# An optional last section, which takes extra time, lets you enter a method of your own.
-#
 # The [glossary](../docs/glossary.md) has the course's terms and symbols, should one slip your mind.
 #
 # ## Four kinds of method
 #
 # The seven new methods follow four ideas.
 #
-# - **Diversity.** Kennard-Stone keeps its rows far apart. The result is called a *space-filling*
-#   design.
-# - **Representativeness.** k-means takes rows that are typical of the pool. iRDM combines this with
-#   diversity.
-# - **Optimal design.** D-optimal and I-optimal assume that a model is right, here a plane, and
-#   minimize its variance. D-optimal maximizes the determinant of $X^\top X$, which makes the
-#   coefficients precise. I-optimal minimizes the variance of the predictions, averaged over the
-#   pool, which is the score $J_O$ of lesson 7. [Lesson 17](17_optimal_design.ipynb) treats both.
-# - **Using the labels.** iGS and QBC look at the labels so far before they pick the next row.
+# - **Diversity.** *Kennard-Stone* always takes the row farthest from those taken. The result is
+#   called a *space-filling* design.
+# - **Representativeness.** *k-means* groups similar rows into clusters, and takes the most central
+#   row of each. *iRDM* then moves those rows apart, to add diversity.
+# - **Optimal design.** These assume that a model is right, here a plane. *D-optimal* rows best pin
+#   down its coefficients, and *I-optimal* rows its predictions, by the score $J_O$ of lesson 7.
+#   [Lesson 17](17_optimal_design.ipynb) treats both.
+# - **Using the labels.** *iGS* takes rows far from those taken, both in their inputs and in their
+#   predicted label. *QBC*, or query by committee, takes rows on which several fits to the labels so
+#   far disagree.
 #
 # Here is what four methods do with 16 labels, in a pool with a dense middle and a sparse edge.
 
@@ -203,16 +191,13 @@ check("farthest_row", my_next_row)
 # - with **ridge** regression, which fits a plane, and pulls its coefficients toward zero as in
 #   lesson 2.
 #
-# An experiment that exchanges one part of a method, to see what that part contributes, is called an
-# **ablation**.
+# This is an **ablation**, like that of lesson 11.
 #
-# We have many errors to summarize, and will use the *geometric mean*: average the logarithms, and
-# undo the logarithm. It suits ratios, because a half and a double cancel. A method's *score* on a
-# table is its mean test error over the trials, with the three budgets combined by a geometric mean.
+# A method's *score* on a table is its mean test error over the trials. We combine the three budgets
+# by their *geometric mean*, as in lesson 13: average the logarithms, and undo the logarithm.
 #
 # Below, we divide each score by that of kernel EISD with its own learner, and take the geometric
-# mean over the tables. So an entry of 1.50 means 50% more error than kernel EISD has with its own
-# learner.
+# mean over the tables. So 1.50 means 50% more error than that.
 #
 # **Predict.** When each method has its own learner, kernel EISD is far ahead. How much of that lead
 # is left when all methods get the kernel learner?
@@ -238,26 +223,19 @@ for name in methods:
 # than Passive, and are within a few percent of each other.
 #
 # What is such a difference worth in labels? A **learning curve** shows a method's error against its
-# budget. The dotted line below is the error of Passive with 80 labels. Where another curve crosses
-# it, we can read off how many labels that method needs for the same error. The bands show how
-# uncertain each mean error is.
+# budget. Here are two, each with a 95% confidence band for its mean.
 
 # %%
-shown = ["Passive", "k-means", "D-optimal", "Kernel EISD"]
-concrete = select(trials, learner="kernel", problem="concrete", method=shown)
-studies.labels_saved(concrete, relative_to="Passive", by=[])
-
-# %%
-passive_at_80 = select(concrete, method="Passive", n_train=80)
+concrete = select(trials, learner="kernel", problem="concrete", method=["Passive", "Kernel EISD"])
 ax = plot_curves(concrete)
-ax.axhline(np.mean(passive_at_80["error"]), color="0.6", linestyle=":")
-ax.set(title="concrete, all with the kernel learner", xticks=[32, 48, 80])
-ax.figure.set_size_inches(7, 3.8)
-show(ax.figure, "Four learning curves. Kernel EISD's is the lowest, and D-optimal's the highest.")
+ax.set(title="concrete, both with the kernel learner", xticks=[32, 48, 80])
+ax.figure.set_size_inches(7, 3.4)
+show(ax.figure, "Two learning curves. Kernel EISD's starts well below Passive's, which closes in.")
 
 # %% [markdown]
-# On the concrete table, kernel EISD saves about a fifth of the 80 labels. D-optimal is *worse* than
-# Passive here. Its rows suit a plane, and the strength of concrete is far from a plane.
+# Read across, from one curve to the other. With 32 labels, kernel EISD is nearly as good as Passive
+# is with 48. As the budget grows the curves close in, so a benchmark's verdict also depends on the
+# budgets that it uses.
 #
 # ## Ranking over many tables
 #
@@ -328,9 +306,9 @@ print(f"the library's critical difference: {rankings['kernel'].critical_differen
 # pairs only if $p$ is below 0.05.
 #
 # The diagram below places the methods by their mean rank. A bar joins those that lie within one
-# critical difference of each other. With their own learners there is a thirteenth method, "Random +
-# GP": random rows, fitted by scikit-learn's Gaussian process. That makes the critical difference a
-# little larger than 3.7.
+# critical difference of each other. With their own learners there is a thirteenth method, which
+# makes that difference a little larger: "Random + GP" fits random rows with scikit-learn's Gaussian
+# process.
 #
 # **Predict, then drag.** Will kernel EISD stay first when all methods get the kernel learner? And
 # when all get ridge regression?
@@ -346,7 +324,7 @@ def draw_ranks(learner):
 
 explore(
     draw_ranks,
-    "Twelve methods on an axis of mean rank. Long bars join those that cannot be told apart.",
+    "The methods on an axis of mean rank. Long bars join those that cannot be told apart.",
     learner=Slider(learners, start="own"),
 )
 
@@ -437,20 +415,18 @@ for learner in learners:
 # by the gaps of exercise 1, squared and averaged over the pool.
 #
 # We compute both for 32 rows from one pool of each table, and divide by the values of Passive, so
-# smaller is better. You can skip the code, and go to its output.
+# smaller is better.
 
 
 # %%
-def plane_variance(features, rows):
-    """J_O. With the tiny ridge, rows that cannot determine a plane get a huge value."""
-    u_hat = features.T @ features / len(features)
-    information = features[rows].T @ features[rows] + 1e-6 * np.eye(len(u_hat))
-    return np.trace(np.linalg.solve(information, u_hat))
-
-
-def mean_squared_gap(x_pool, rows):
+def variance_and_gap(x_pool, rows):
+    features = Polynomial(1)(x_pool)
+    U = features.T @ features / len(features)
+    # With the tiny ridge, rows that cannot determine a plane get a huge J_O.
+    information = features[rows].T @ features[rows] + 1e-6 * np.eye(len(U))
+    j_o = np.trace(np.linalg.solve(information, U))
     gaps = cdist(x_pool, x_pool[rows]).min(axis=1)
-    return np.mean(gaps**2)
+    return j_o, np.mean(gaps**2)
 
 
 compared = {
@@ -460,17 +436,14 @@ compared = {
     "k-means": baselines.k_means,
     "Kernel EISD": pool.kernel_eisd,
 }
-problems = studies.suite()
-plane = Polynomial(1)
+pools = [problem.draw(np.random.default_rng(0)).x_pool for problem in studies.suite().values()]
 measured = {name: [] for name in compared}
-for problem in problems.values():
-    x_pool = problem.draw(np.random.default_rng(0)).x_pool
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore", RankWarning)  # J_O shows when rows miss a rare category
     for name, method in compared.items():
-        # Random rows may miss a rare category. J_O shows that, so we need no warning.
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", RankWarning)
-            rows = method(x_pool, plane, 32, rng=0).indices
-        measured[name].append([plane_variance(plane(x_pool), rows), mean_squared_gap(x_pool, rows)])
+        for x_pool in pools:
+            rows = method(x_pool, Polynomial(1), 32, rng=0).indices
+            measured[name].append(variance_and_gap(x_pool, rows))
 
 print("median over tables   J_O  squared gap   mean rank with the kernel learner")
 for name in compared:
@@ -558,77 +531,6 @@ for learner in ["own", "kernel"]:
 # tables are few, so some of the change may be chance. But the held-out figure is the better guide
 # to what you will get on *your* table.
 #
-# ## Add a method of your own
-#
-# *This section is optional. On a first reading, go on to the summary.*
-#
-# A method is a function that returns a `Design`. Here is a small idea to try. Kennard-Stone spends
-# its first labels on outliers, so let us forbid the outermost tenth of the pool.
-
-
-# %%
-def my_method(x_pool, basis, n_train, *, rng):
-    radius = np.linalg.norm(x_pool, axis=1)  # the columns arrive standardized
-    is_outer = radius > np.quantile(radius, 0.9)
-    rows = [np.argmin(radius)]
-    while len(rows) < n_train:
-        gaps = cdist(x_pool, x_pool[rows]).min(axis=1)
-        gaps[is_outer] = -1
-        gaps[rows] = -1
-        rows.append(np.argmax(gaps))
-    return Design.from_pool(x_pool, basis, rows)
-
-
-# %% [markdown]
-# We run it on the twelve tuning tables, with 32 labels, the kernel learner and five trials. We need
-# not run the other methods again. A trial's pool depends only on the seed and the trial's number,
-# so your method gets the same pools as they did. To check that, we also run Passive again, and
-# compare its errors with the stored ones.
-
-
-# %%
-def enter(mine, group, n_trials):
-    """Rank the methods in the dictionary `mine` among the stored ones, on one group of tables."""
-    if n_trials > 20:
-        raise ValueError("The rivals have only 20 stored trials. Ask for at most 20.")
-    if set(mine) & set(methods):
-        raise ValueError(f"Give your method a name of its own. These are taken: {methods}")
-
-    to_run = mine | {"Passive": pool.passive}
-    kernel = {"kernel": pool.KernelLearner.from_pool}
-    parts = []
-    passive_agrees = []
-    for name in groups[group]:
-        stored = select(at_32, problem=name, trial=range(n_trials))
-        live = studies.run(
-            problems[name], to_run, 32, n_trials=n_trials, learners=kernel, progress=False
-        )
-        live["problem"] = name
-        parts.append(stored)
-        parts.append(select(live, method=list(mine)))
-
-        live_errors = select(live, method="Passive")["error"]
-        stored_errors = select(stored, method="Passive")["error"]
-        passive_agrees.append(np.allclose(live_errors, stored_errors, rtol=1e-3))
-
-    print("Passive's errors are the stored ones:", all(passive_agrees))
-    return studies.rank(pd.concat(parts))  # concat stacks the tables of results
-
-
-# %%
-enter({"Mine": my_method}, "tuning", n_trials=5)
-
-# %% [markdown]
-# Our idea ranks in the middle, close to plain Kennard-Stone. Friedman's $p$ is far below 0.05, so
-# the methods do differ. But nearly all carry the mark °, which says that Nemenyi's test cannot tell
-# them from the best. So small a benchmark can show very little. (The last column says how many
-# times larger a method's error typically is than that of each table's winner.)
-#
-# Now it is your turn. In the notebook, change the 0.9 or replace the idea, and run the cells again
-# from `my_method` on. Notice that as the rank improves, you are tuning on these twelve tables. When
-# you have finished, change `"tuning"` to `"held-out"` in the call of `enter`. Run that **once**,
-# and report what it says.
-#
 # ## Summary
 #
 # - Nearly every method wins on some table, so a win on a few tables says little.
@@ -640,6 +542,9 @@ enter({"Mine": my_method}, "tuning", n_trials=5)
 # - Kernel EISD ranks first here, but most of its lead comes from its learner. P-ALICE beats random
 #   rows, but ranks low: its own learner is a plane, and its random draw neither minimizes the
 #   variance nor covers the pool.
+#
+# To enter a method of your own against these stored results, see the manual's page *Which method is
+# best?*
 
 # %% [markdown]
 # ## Questions
