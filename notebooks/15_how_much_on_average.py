@@ -52,19 +52,25 @@ print(f"60 chosen by EISD:  {chosen_mean:.1f} MPa")
 
 
 # %%
-def histograms(estimates, colors, top=0.32):
+def histograms(filled, outlined=None, top=0.32):
+    """Each histogram is a name, its values and a color. An outline hides nothing behind it."""
     fig, ax = plt.subplots(figsize=(7.5, 3.4))
     fig.subplots_adjust(left=0.11, right=0.98, bottom=0.15, top=0.91)
-    for (name, values), color in zip(estimates.items(), colors, strict=True):
-        share = np.full(len(values), 1 / len(values))
-        ax.hist(values, np.arange(20, 53), weights=share, color=color, alpha=0.6, label=name)
+    edges = np.arange(20, 53)
+    name, values, color = filled
+    shares = np.histogram(values, edges)[0] / len(values)
+    ax.stairs(shares, edges, fill=True, color=color, alpha=0.6, label=name)
+    if outlined:
+        name, values, color = outlined
+        shares = np.histogram(values, edges)[0] / len(values)
+        ax.stairs(shares, edges, color=color, linewidth=2, label=name)
     ax.axvline(truth, color=BLACK, label="the true mean")
     ax.set(xlabel="estimate of the mean strength (MPa)", ylabel="share of draws")
     ax.set(xlim=(20, 52), ylim=(0, top))
     return fig, ax
 
 
-fig, ax = histograms({"60 random rows": random_means}, [GREY], top=0.22)
+fig, ax = histograms(("60 random rows", random_means, GREY), top=0.22)
 ax.axvline(chosen_mean, color=PURPLE, linestyle="--", label="60 rows chosen by EISD")
 ax.legend(loc="upper right")
 show(fig, "Averages of random rows scatter around the truth. That of EISD's rows lies well below.")
@@ -82,8 +88,7 @@ show(fig, "Averages of random rows scatter around the truth. That of EISD's rows
 # 2. use a model to lower the variance, in such a way that a wrong model cannot cause a bias;
 # 3. put a confidence interval around the estimate, and count how often it holds the truth.
 #
-# The section on how many labels we need is optional, and takes extra time. The
-# [glossary](../docs/glossary.md) has the course's terms and symbols, should one slip your mind.
+# The [glossary](../docs/glossary.md) has the course's terms and symbols, should one slip your mind.
 #
 # ## Weighting by 1/π
 #
@@ -96,9 +101,7 @@ show(fig, "Averages of random rows scatter around the truth. That of EISD's rows
 #
 # It is unbiased, provided that no $\pi_i$ is zero
 # ([Theorem 4.2](theory/4_sampling_from_a_pool.ipynb#Theorem-4.2)). This needs no assumption about
-# the labels. They are fixed numbers, and the only random thing is our own draw. If we divide by the
-# sum of the weights in place of $N$, we get the **Hájek estimator**. It has a small bias, because
-# that sum is random too ([Theorem 4.3](theory/4_sampling_from_a_pool.ipynb#Theorem-4.3)).
+# the labels. They are fixed numbers, and the only random thing is our own draw.
 #
 # `estimate.draw` makes a draw with any inclusion probabilities that we ask for. Let us tilt them,
 # by making $\pi$ proportional to a power of the amount of cement. A positive power favors mixtures
@@ -110,12 +113,9 @@ tilted = {}
 for power in [-2, -1, 0, 1, 2]:
     pi = n * cement**power / np.sum(cement**power)
     rows = np.array([estimate.draw(x, pi, rng=seed).indices for seed in range(120)])
-    weights = 1 / pi[rows]
-    weighted_sums = np.sum(weights * y[rows], axis=1)
     tilted[power] = {
         "plain average": y[rows].mean(axis=1),
-        "Horvitz–Thompson": weighted_sums / N,
-        "Hájek": weighted_sums / weights.sum(axis=1),
+        "Horvitz–Thompson": np.sum(y[rows] / pi[rows], axis=1) / N,
     }
 
 # %% [markdown]
@@ -127,8 +127,9 @@ for power in [-2, -1, 0, 1, 2]:
 
 # %%
 def draw_tilt(power):
-    shown = {name: tilted[power][name] for name in ["plain average", "Horvitz–Thompson"]}
-    fig, ax = histograms(shown, [ORANGE, BLUE], top=0.4)
+    plain = ("plain average", tilted[power]["plain average"], ORANGE)
+    weighted = ("Horvitz–Thompson", tilted[power]["Horvitz–Thompson"], BLUE)
+    fig, ax = histograms(plain, weighted, top=0.4)
     ax.set_title(f"π in proportion to cement to the power {power}")
     ax.legend(loc="upper right")
     return fig
@@ -152,15 +153,10 @@ for power, estimates in tilted.items():
     print(f"power {power:2}:", ",  ".join(results))
 
 # %% [markdown]
-# The plain average follows the tilt. Both weighted estimators stay at the truth, as nearly as 120
-# draws can tell. A strong tilt only gives them a larger variance. **With a known $\pi$, a poor tilt
-# costs variance, and not bias.** That is a good trade, since the scatter of the labels in one
-# sample lets us estimate the variance, while nothing in them reveals a bias.
-#
-# At the power −2, Horvitz–Thompson varies much more than Hájek. There a draw that happens to hold a
-# few rows with a tiny $\pi$ has weights that add up to far more than $N$, which inflates the
-# estimate. Hájek's division cancels that. From here on, nearly all our draws have $\pi = n/N$ for
-# every row. The weights then add up to exactly $N$, and the two estimators are the same.
+# The plain average follows the tilt. The Horvitz–Thompson estimate stays at the truth, as nearly as
+# 120 draws can tell, and a strong tilt only gives it a larger variance. **With a known $\pi$, a
+# poor tilt costs variance, and not bias.** That is a good trade, since the scatter of the labels in
+# one sample lets us estimate the variance, while nothing in them reveals a bias.
 #
 # Look at the power 0 again. Its standard deviation is 1.4, where the simple random sample had 2.1.
 # The reason is that `estimate.draw` uses the pivotal sampling of
@@ -170,23 +166,9 @@ for power, estimates in tilted.items():
 #
 # All this needs $\pi$ to be the true chance of each row. EISD takes the same rows every time, so
 # most rows have $\pi = 0$, and no weight can make up for them. P-ALICE does draw at random, but it
-# makes 21 draws and keeps the best. The $\pi$ that it reports ignores that choice, and so is not
-# the true chance. That is the selection bias of lesson 9, and it shows in the mean.
-
-# %%
-estimates = []
-for seed in range(100):
-    design = pool.palice(x, Polynomial(1), n, inclusion="approximate", rng=seed)
-    rows = design.indices
-    estimates.append(np.sum(y[rows] / design.inclusion[rows]) / N)
-
-print(f"Horvitz–Thompson on the rows of P-ALICE: {np.mean(estimates):.1f}, for a true {truth:.1f}")
-print(f"standard error of this average of 100:   {np.std(estimates) / np.sqrt(100):.1f}")
-
-# %% [markdown]
-# The average is 1.4 MPa too low. That is many times its standard error, so it is a bias and not bad
-# luck. The library's function for a mean, `estimate.mean`, therefore refuses the designs of both
-# EISD and P-ALICE.
+# keeps the best of 21 draws, and the $\pi$ that it reports ignores that choice. That is the
+# selection bias of lesson 9 ([Theorem 4.9](theory/4_sampling_from_a_pool.ipynb#Theorem-4.9)). The
+# library's function for a mean, `estimate.mean`, therefore refuses the designs of both.
 #
 # ## The difference estimator
 #
@@ -259,7 +241,7 @@ def difference_estimates(f):
 def draw_rule(k):
     f = k * rule
     estimates = difference_estimates(f)
-    fig, ax = histograms({"no model": random_means, "with the model": estimates}, [GREY, BLUE])
+    fig, ax = histograms(("no model", random_means, GREY), ("with the model", estimates, BLUE))
     ax.axvline(f.mean(), color=RED, linestyle="--", label="mean prediction")
     ax.set_title(f"k = {k}: the difference estimator has the s.d. {estimates.std():.2f}")
     ax.legend(loc="upper right", bbox_to_anchor=(0.95, 1))
@@ -356,6 +338,40 @@ found = estimate.mean(design, labels, x, predictions=f)
 print(f"library: {found.value:.3f}, standard error {found.standard_error:.3f}")
 
 # %% [markdown]
+# ### Exercise 3: the budget for a given error
+#
+# A first batch has given you $s$, and you want a smaller standard error. How many labels will that
+# take in all? Solve the formula for $n$, and do not round.
+
+
+# %%
+def my_budget(s, wanted_error, n_pool):
+    """Three numbers. Return the n, not rounded, at which the standard error is wanted_error."""
+    ...
+
+
+check("budget_for_error", my_budget)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# Square the formula, to get $1/n = (\mathrm{SE}/s)^2 + 1/N$. However small the error that you ask
+# for, your $n$ should never exceed the pool.
+#
+# </details>
+#
+# <details><summary>Solution</summary>
+#
+# ```python
+# def my_budget(s, wanted_error, n_pool):
+#     return 1 / ((wanted_error / s) ** 2 + 1 / n_pool)
+# ```
+#
+# Halving the error takes up to four times the labels. But $s$ comes from a small sample, so this
+# forecast is itself uncertain. Leave a margin, or forecast again after the next batch.
+#
+# </details>
+#
 # ## Learning the model from the same labels
 #
 # Usually we have no model beforehand, and must learn one from these same 60 labels. But our
@@ -363,43 +379,71 @@ print(f"library: {found.value:.3f}, standard error {found.standard_error:.3f}")
 # residuals at the drawn rows are smaller than its errors elsewhere.
 #
 # An extreme case shows what can happen. Let the model predict, for each specimen, the label of the
-# most similar drawn specimen. For a drawn specimen, the most similar one is that specimen itself,
-# unless we forbid it.
+# most similar drawn specimen.
 #
-# **Predict.** What are the residuals if we do not forbid it? What is then the coverage of the "90%"
-# interval?
+# **Predict.** What are this model's residuals at the drawn rows? What is then the coverage of the
+# "90%" interval?
 
 # %%
 standardized = (x - x.mean(axis=0)) / x.std(axis=0)
+distances = cdist(standardized, standardized).round(9)  # rounded, so that ties break alike
 
 
-def interval_covers(rows, leave_out):
-    distances = cdist(standardized, standardized[rows])
-    if leave_out:
-        distances[rows, range(n)] = np.inf  # no drawn row may copy its own label
-    nearest = distances.round(9).argmin(axis=1)  # rounded, so that ties break alike everywhere
-    f = y[rows][nearest]
-
-    residuals = y[rows] - f[rows]
-    value = f.mean() + residuals.mean()
-    error = residuals.std(ddof=1) * np.sqrt(1 / n - 1 / N)
-    return abs(value - truth) < 1.67 * error
+def copy_nearest(rows):
+    nearest = distances[:, rows].argmin(axis=1)
+    return y[rows][nearest]
 
 
-for name, leave_out in [("own label seen", False), ("own label left out", True)]:
-    coverage = np.mean([interval_covers(rows, leave_out) for rows in random_rows[:1000]])
-    print(f"{name}: coverage {coverage:.0%}")
+def report(model):
+    """Try the difference estimator with this model, on 1,000 simple random samples."""
+    values = []
+    covers = []
+    for rows in random_rows[:1000]:
+        f = model(rows)
+        residuals = y[rows] - f[rows]
+        value = f.mean() + residuals.mean()
+        error = residuals.std(ddof=1) * np.sqrt(1 / n - 1 / N)
+        values.append(value)
+        covers.append(abs(value - truth) < 1.67 * error)
+    print(f"estimates {np.mean(values):.1f} ± {np.std(values):.1f}, coverage {np.mean(covers):.0%}")
+
+
+report(copy_nearest)
 
 # %% [markdown]
-# A model that repeats its labels has residuals of zero. So the interval has no width, and almost
-# never holds the truth. A smoother model has the same fault in a milder form, which is harder to
-# notice.
+# The specimen most similar to a drawn one is that specimen itself, so the residuals are zero, but
+# for a few repeated recipes. Nothing then corrects the model, and the estimates are too low on
+# average. Worse, the interval has no width, and almost never holds the truth. A smoother model has
+# the same fault in a milder form, which is harder to notice.
 #
-# The remedy is to **predict each drawn row from the other 59**. With these *leave-one-out*
-# residuals the coverage comes close to 90%, even for so crude a model. The reason is that the model
-# which predicts a row has not seen that row's label, just like a model that was fixed before the
-# draw. For a simple random sample, the derivation at the end turns this idea into an exactly
-# unbiased estimator.
+# The remedy is to fit 60 models, each without one of the labels. We **predict each drawn row by the
+# model that left it out**, and every other row by the mean of all 60 models. For our crude model
+# that is easy. Of the 60, all but one copy the nearest label, and the one that lacks it copies the
+# second nearest.
+
+
+# %%
+def leave_one_out(rows):
+    to_drawn = distances[:, rows]
+    to_drawn[rows, np.arange(n)] = np.inf  # no drawn row may copy its own label
+    nearest = to_drawn.argmin(axis=1)
+    to_drawn[np.arange(N), nearest] = np.inf
+    second = to_drawn.argmin(axis=1)
+
+    labels = y[rows]
+    f = ((n - 1) * labels[nearest] + labels[second]) / n
+    f[rows] = labels[nearest[rows]]
+    return f
+
+
+report(leave_one_out)
+
+# %% [markdown]
+# With these **leave-one-out residuals**, the estimates centre on the truth, and the coverage comes
+# close to 90%. The model that predicts a drawn row has not seen that row's label, just like a model
+# that was fixed before the draw. For a simple random sample this estimator is exactly unbiased, as
+# we derive at the end. But so crude a model leaves the standard deviation at 2.1, as with no model
+# at all. We need a better one.
 #
 # ## A spread draw and a learned model together
 #
@@ -480,64 +524,6 @@ show(fig, "Spreading the rows, and then a model, shorten the intervals. Few miss
 # draw makes an unusually large gap around it, so the leave-one-out residuals overstate the model's
 # errors.
 #
-# ## How many labels do we need?
-#
-# *This section is optional. The next one does not depend on it.*
-#
-# Suppose that we want an interval that is only 2 MPa wide. The first 60 labels give us $s$, and
-# from that we can forecast the budget.
-#
-# ### Exercise 3: the budget for a given error
-#
-# Solve the formula of the standard error for $n$. Do not round.
-
-
-# %%
-def my_budget(s, wanted_error, n_pool):
-    """Three numbers. Return the n, not rounded, at which the standard error is wanted_error."""
-    ...
-
-
-check("budget_for_error", my_budget)
-
-# %% [markdown]
-# <details><summary>Hint</summary>
-#
-# Square the formula, to get $1/n = (\mathrm{SE}/s)^2 + 1/N$. However small the error that you ask
-# for, your $n$ should never exceed the pool.
-#
-# </details>
-#
-# <details><summary>Solution</summary>
-#
-# ```python
-# def my_budget(s, wanted_error, n_pool):
-#     return 1 / ((wanted_error / s) ** 2 + 1 / n_pool)
-# ```
-#
-# </details>
-#
-# The library's `labels_for` does this for the width of an interval. How far can we trust it? We
-# compare the forecast of our single draw with those of all 100 draws. Then we try two budgets, with
-# 20 new draws each.
-
-# %%
-forecasts = [mean.labels_for(width=2) for mean in with_model]
-low, median, high = np.percentile(forecasts, [5, 50, 95]).round(-1)
-print(f"our single draw forecasts about {round(found.labels_for(width=2), -1)} labels")
-print(f"100 draws: the median is {median:.0f}, and nine in ten say {low:.0f} to {high:.0f}")
-
-for budget in [100, 140]:
-    designs = [pool.pivotal(x, constant, budget, rng=seed) for seed in range(20)]
-    reached = widths(estimate_each(designs, y, assisted=True))
-    n_narrow = np.sum(reached <= 2)
-    print(f"{budget} labels: mean width {reached.mean():.1f}, and {n_narrow} of 20 are at most 2")
-
-# %% [markdown]
-# Our single draw happened to have small residuals, so its forecast is too low: with 100 labels, few
-# intervals are narrow enough. With 140, most are. **A forecast from one small sample is itself
-# uncertain**, because $s$ is. So leave a margin, or forecast again after the next batch.
-#
 # ## Where the interval fails
 #
 # The estimate needs only a true $\pi$ to be unbiased. The interval needs more: the sample must show
@@ -571,14 +557,6 @@ means = estimate_each(designs, cost, assisted=False)
 print(f"{count_covering(means, cost.mean())} of 100 intervals cover the true mean cost")
 
 # %% [markdown]
-# ## Other questions that are means
-#
-# The share of specimens that are weaker than 20 MPa is the mean of labels that are 1 or 0. A
-# model's test error on the pool is the mean of its squared errors, provided that it was not fitted
-# to the drawn labels. To compare two models, take the mean of the difference of their squared
-# errors, row by row. `estimate.mean` answers all three, if you pass those values in place of the
-# labels. Squared errors often have outliers, so their intervals can fail as above.
-#
 # ## Summary
 #
 # - The labels of rows that were chosen to fit a model do not average to the pool's mean. Decide on
@@ -590,12 +568,12 @@ print(f"{count_covering(means, cost.mean())} of 100 intervals cover the true mea
 # - An interval cannot allow for outliers that the draw missed. Give the rows that you suspect
 #   $\pi = 1$.
 #
-# For a table of your own, as in [lesson 12](12_your_own_data.ipynb), it takes two commands:
+# Other questions are means in disguise. The share of specimens that are weaker than 20 MPa is the
+# mean of labels that are 1 or 0, and a model's test error is the mean of its squared errors.
 #
-# ```
-# palice-lab plan specimens.csv --budget 60 --goal mean --out my-plan
-# palice-lab fit my-plan
-# ```
+# For a table of your own, pass `goal="mean"` to `tables.plan`, the function behind
+# [lesson 12](12_your_own_data.ipynb). `tables.fit` then reports the mean with its interval. The
+# manual's page *A mean, with an interval* has the steps.
 
 # %% [markdown]
 # ## Questions
@@ -692,9 +670,9 @@ print(f"{count_covering(means, cost.mean())} of 100 intervals cover the true mea
 # $T_i$ is the pool's total, however the model was fitted. The same holds for each drawn row, and
 # hence for the average of the $n$ values $T_i$.
 #
-# To work that average out, let $f_i = f^{(i)}_i$ at a drawn row, with the residual
-# $e_i = y_i - f_i$. At a row that was not drawn, let $f_j$ be the mean of the $n$ models. Now
-# average the three terms of $T_i$ in turn:
+# To work that average out, define $f$ as `leave_one_out` did. At a drawn row, $f_i = f^{(i)}_i$,
+# with the residual $e_i = y_i - f_i$. At a row that was not drawn, $f_j$ is the mean of the $n$
+# models. Now average the three terms of $T_i$ in turn:
 #
 # 1. A drawn row is among the others in $n - 1$ of the $n$ cases. So the first term gives
 #    $\frac{n-1}{n} \sum_{\text{drawn}} (f_i + e_i)$.
@@ -717,9 +695,9 @@ print(f"{count_covering(means, cost.mean())} of 100 intervals cover the true mea
 # The [reading list](../docs/reading.md) has the full references.
 #
 # - Nothing in this lesson is in the two papers, except for the role of $\pi$. The weighted sum is
-#   Horvitz and Thompson's (1952). For the Hájek estimator and the difference estimator, see
-#   Särndal, Swensson and Wretman, *Model Assisted Survey Sampling* (1992). Machine learning knows
-#   the difference estimator as *prediction-powered inference* (Angelopoulos and others, 2023).
+#   Horvitz and Thompson's (1952). For the difference estimator, see Särndal, Swensson and Wretman,
+#   *Model Assisted Survey Sampling* (1992). Machine learning knows it as *prediction-powered
+#   inference* (Angelopoulos and others, 2023).
 # - Pivotal sampling is Deville and Tillé's (1998). The experiments, the invented model and the
 #   costs are ours.
 # - The concrete data are by Yeh (2006), as the R package modeldata ships them.
