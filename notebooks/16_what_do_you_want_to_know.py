@@ -14,15 +14,14 @@
 #
 # **What if I want the best row, or those that pass?**
 #
-# A laboratory has a pool of 400 concrete mixtures, and can measure the strength of 40. Three
-# clients come with three different **goals**:
+# A laboratory has a pool of 400 concrete mixtures, and can measure the strength of 40. Which 40
+# depends on its **goal**:
 #
-# - **Prediction.** The author of a handbook wants a good prediction for every mixture. This has
-#   been our goal so far.
-# - **Highest.** The builder of a tower wants to find the strongest mixtures. Searching for high
-#   values with the help of a posterior is called **Bayesian optimization**.
-# - **Threshold.** An inspector must say which mixtures have a strength above 50 megapascals (MPa).
-#   This is called **level-set estimation**.
+# - **Prediction**: a good prediction for every mixture. This has been our goal so far.
+# - **Highest**: to find the strongest mixtures. Searching for high values with the help of a
+#   posterior is called **Bayesian optimization**.
+# - **Threshold**: to say which mixtures have a strength above 50 megapascals (MPa). This is called
+#   **level-set estimation**.
 #
 # For each goal we measure 10 rows, and then six batches of 5, looking at the labels in between. All
 # three searches use the Gaussian process of [lesson 13](13_learning_as_you_go.ipynb), which gives
@@ -97,22 +96,15 @@ show(
 #
 # 1. derive the acquisition functions for the highest rows and for a threshold;
 # 2. measure what the shortcut costs;
-# 3. see what each goal leaves unknown.
-#
-# An optional last section, which takes extra time, shows how to choose when labels differ in price.
+# 3. see what each goal leaves unknown, and how to allow for prices.
 #
 # The [glossary](../docs/glossary.md) has the course's terms and symbols, should one slip your mind.
 #
 # ## A loss for the highest rows
 #
-# Recall the five steps of [lesson 3](03_choosing_the_next_point.ipynb).
-#
-# 1. Compute the posterior.
-# 2. Take a candidate row.
-# 3. Imagine a label there. *Refit*, that is, update the posterior as if the label were real.
-#    Compute the loss that remains.
-# 4. Average that loss over the labels that may come.
-# 5. Measure the candidate for which this average is least.
+# Recall the five steps of [lesson 3](03_choosing_the_next_point.ipynb). For each candidate we
+# imagine a label, and *refit*: we update the posterior as if the label were real. We average the
+# loss that remains over the labels that may come, and measure where that average is least.
 #
 # Sung's loss was the squared error of the whole function. If we want the highest rows, an error
 # about a weak mixture does not matter. What matters is to **overlook a strong one**. So we fix a
@@ -142,12 +134,12 @@ print(f"B is above the bar in {np.mean(possible[:, 1] > 60):.0%} of the cases")
 # the bar. B passes it one time in four, and then often by a lot. Falling far short costs no more
 # than falling just short, so **a large variance makes a row more attractive**.
 #
-# Measuring a row removes its own term from the loss. Here we take the shortcut: we skip the refit
-# of step 3, and leave all the other terms as they are. The best row to measure is then the one
-# whose own term we expect to be largest. So the acquisition function is the expected value of that
-# term, which is called the **expected improvement** (EI). Suppose that the row's posterior is
-# normal, with mean $m$ and standard deviation $s$. Write $g = m - b$ for the gap between the mean
-# and the bar, which is negative if the mean is below it. Then, as we derive at the end,
+# Measuring a row removes its own term from the loss. Here we take the shortcut: we skip the refit,
+# and leave all the other terms as they are. So the acquisition function is the expected value of
+# the row's own term, which is called the **expected improvement** (EI). Suppose that the row's
+# posterior is normal, with mean $m$ and standard deviation $s$. Write $g = m - b$ for the gap
+# between the mean and the bar, which is negative if the mean is below it. Then, as we derive at the
+# end,
 #
 # $$\mathrm{EI} = \mathbb E\max(f - b,\, 0) = g\,\Phi(g/s) + s\,\phi(g/s).$$
 #
@@ -266,9 +258,7 @@ check("worth_for_threshold", my_worth_for_threshold)
 # ## Three acquisition functions at work
 #
 # Let us watch them on a curve with two hills. The prior is a Gaussian process on 101 points, and
-# the labels turn it into a posterior mean and a posterior covariance $C$, as in lesson 13. The
-# entry $C_{ij}$ says how the values at rows $i$ and $j$ vary together, and $C_{ii}$ is the variance
-# $s^2$ of row $i$.
+# the labels turn it into a posterior mean and a posterior covariance $C$, as in lesson 13.
 #
 # For prediction, we use Sung's gain: the fall in the posterior variance, averaged over all rows.
 # The other two goals use the formula for EI, which the library calls the *expected excess*,
@@ -378,8 +368,8 @@ for name, rows in picks.items():
 # ## What the shortcut costs
 #
 # We scored a row by the fall in its own term of the loss. But a label also moves the posterior mean
-# at the neighbouring rows, and we may then classify some of *them* differently. Sung's step 3
-# counts that benefit. Our rule leaves it out, as if all other rows had to keep their present class.
+# at the neighbouring rows, and we may then classify some of *them* differently. Sung's refit counts
+# that benefit, and our rule leaves it out.
 #
 # You have seen this shortcut before. With the squared error as the loss, a row's own term is its
 # posterior variance. So the shortcut would measure where the variance is largest. That is
@@ -460,24 +450,19 @@ ax.legend()
 show(fig, "The loss falls with each label. The shortcut's curve lies a little above the other.")
 
 # %% [markdown]
-# With 5 to 8 labels, the shortcut leaves a loss that is larger by a third or more. But the loss
-# falls so fast that one more label makes up for it. In return, the shortcut evaluates the formula
-# once for each of the $N$ rows, and the five steps evaluate it for all $N^2$ pairs. The library
-# takes the shortcut.
+# With 5 to 8 labels, the shortcut leaves a loss that is larger by roughly a third to a half. But
+# the loss falls so fast that one more label makes up for it. In return, the shortcut evaluates the
+# formula once for each of the $N$ rows, and the five steps evaluate it for all $N^2$ pairs. The
+# library takes the shortcut.
 #
-# As an aside, the search for the highest row also has a version with the refit. Suppose that in the
-# end we will recommend the row with the highest posterior mean. Then the five steps score a
-# candidate by how much its label is expected to raise that highest mean, wherever it lies. This
-# acquisition function is called the **knowledge gradient**. Unlike expected improvement, it can
-# value a row that is surely not the best, for what it tells about the others.
+# The search for the highest row has a version with the refit too, called the **knowledge
+# gradient**. It scores a candidate by how much its label is expected to raise the highest posterior
+# mean, wherever that lies.
 #
 # ## What each goal leaves unknown
 #
-# We return to the concrete. The library's `goals.Highest` differs from our small example in two
-# ways. Its bar is the 20th highest posterior mean of these 400, so that the search collects many
-# good rows and not just one. And its $s$ includes the noise. The model calls everything noise that
-# its smooth curve cannot explain, but a part of that is real strength, which the builder would like
-# to find.
+# We return to the concrete. There the library puts the bar at the 20th highest posterior mean of
+# the 400, so that the search collects many good rows and not just one.
 #
 # We run the three searches on six different pools, and fit the same learner to each set of 40 rows.
 # Then we score each set in three ways, one for each goal:
@@ -485,8 +470,6 @@ show(fig, "The loss falls with each label. The shortcut's curve lies a little ab
 # - the root mean squared error of the predictions for the other 360 rows;
 # - how many of the 20 strongest mixtures were measured;
 # - how many of the other 360 rows are classified wrongly at 50 MPa.
-#
-# In the figure, each dot is one pool, and each bar is the mean of the six.
 #
 # **Predict.** Each goal should do best by its own score. But will the search for the highest rows
 # at least predict the pool better than random rows do?
@@ -531,6 +514,7 @@ for place, ax in enumerate(axes):
     ax.set_xlabel(measures[place])
 axes[0].set_ylabel("rows chosen for")
 axes[0].invert_yaxis()
+fig.suptitle("a dot is a pool, and a bar the mean of the six", fontsize="medium")
 show(fig, "Each goal does best by its own score. Bars are means, and dots are single pools.")
 
 # %% [markdown]
@@ -542,15 +526,11 @@ show(fig, "Each goal does best by its own score. Bars are means, and dots are si
 # In turn, the rows for prediction hold hardly more of the best mixtures than random rows do.
 # **Which design is good depends on the goal.**
 #
-# Two warnings follow. First, the labels of a search for the highest rows lie far above the pool's
-# mean, so never estimate that mean by their average. [Lesson 15](15_how_much_on_average.ipynb)
-# shows how to draw rows for a mean. Second, a label that is far higher than predicted looks like an
-# outlier, but it may be just what we are searching for. So in a search the library does not
-# discount it as a likely mistake. To be sure, measure that row again.
+# The labels of a search for the highest rows also lie far above the pool's mean, so never estimate
+# that mean by their average. [Lesson 15](15_how_much_on_average.ipynb) shows how to draw rows for a
+# mean.
 #
 # ## When labels differ in price
-#
-# *This section is optional. On a first reading, go on to the summary.*
 #
 # Suppose now that some labels cost ten times as much as others, and that our budget is a sum of
 # money. Each acquisition function above is a *gain*: an expected fall in the loss. So we take the
@@ -583,39 +563,31 @@ check("worth_for_the_money", my_worth_for_the_money)
 #
 # </details>
 #
-# We try this with the goal of prediction. We make up prices from 1 to 10, and have 100 to spend.
-# One design ignores the prices, and we shrink it until we can pay for it. The other uses the rule
-# of the exercise until the money runs out.
-
+# We try this with the goal of prediction, and made-up prices from 1 to 10. One design takes 25
+# rows, and ignores their prices. The other gets just the money that those 25 cost, and spends it by
+# the rule of the exercise.
 
 # %%
-def ignore_prices(x, prices, seed):
-    for size in range(32, 0, -2):
-        rows = pool.kernel_eisd(x, plane, size, rng=seed).indices
-        if prices[rows].sum() <= 100:
-            return rows
-
-
-def use_prices(x, prices, seed):
-    return pool.kernel_eisd(x, plane, 400, cost=prices, max_cost=100, rng=seed).indices
-
-
-for name, choose in [("ignoring prices", ignore_prices), ("using prices", use_prices)]:
-    outcomes = []
-    for seed in range(6):
-        x, y = make_pool(seed)
-        prices = 10 ** np.random.default_rng(seed).random(400)
-        rows = choose(x, prices, seed)
+outcomes = {"ignoring prices": [], "using prices": []}
+for seed in range(6):
+    x, y = make_pool(seed)
+    prices = 10 ** np.random.default_rng(seed).random(400)
+    ignoring = pool.kernel_eisd(x, plane, 25, rng=seed).indices
+    money = prices[ignoring].sum()
+    using = pool.kernel_eisd(x, plane, 400, cost=prices, max_cost=money, rng=seed).indices
+    for name, rows in zip(outcomes, [ignoring, using], strict=True):
         error, _, _ = scores(x, y, rows)
-        outcomes.append([len(rows), prices[rows].sum(), error])
-    n_rows, spent, error = np.mean(outcomes, axis=0)
+        outcomes[name].append([len(rows), prices[rows].sum(), error])
+
+for name, each in outcomes.items():
+    n_rows, spent, error = np.mean(each, axis=0)
     print(f"{name:15} {n_rows:.0f} rows for {spent:.0f}, error {error:.1f} MPa")
 
 # %% [markdown]
-# The same money buys almost three times as many rows, and a clearly smaller error. This is the easy
-# case. Our prices have nothing to do with the recipes, so an expensive row nearly always has a
-# cheap one close to it. If all mixtures with much cement were expensive, we would have to buy some
-# of them anyway, and would gain less.
+# The same money buys almost three times as many rows, and a smaller error. This is the easy case:
+# our prices have nothing to do with the recipes, so an expensive row nearly always has a cheap one
+# close to it. If all mixtures with much cement were expensive, we would have to buy some of them
+# anyway.
 #
 # ## Summary
 #
@@ -630,16 +602,9 @@ for name, choose in [("ignoring prices", ignore_prices), ("using prices", use_pr
 #   describe the pool.
 # - If labels differ in price, take the largest gain per unit of price.
 #
-# For a table of your own, as in [lesson 12](12_your_own_data.ipynb):
-#
-# ```
-# palice-lab plan mixtures.csv --budget 10 --goal highest --out my-plan
-# palice-lab next my-plan --budget 5
-# palice-lab fit my-plan
-# ```
-#
-# The other goals are `--goal lowest` and `--goal threshold --threshold 50`. For prices, add
-# `--cost price --max-cost 100`.
+# For a table of your own, pass `goal="highest"` to `tables.plan`, the function behind
+# [lesson 12](12_your_own_data.ipynb), and go on in small batches. The manual's page *The best rows,
+# a threshold, and prices* has the steps, and the other goals.
 
 # %% [markdown]
 # ## Questions
