@@ -226,15 +226,23 @@ check("design_sensitivity", my_sensitivity)
 #
 # This suggests an algorithm: move mass to where $s$ is high. We multiply each mass by $\sqrt s$,
 # scale the total back to 12, and repeat. (The square root keeps the steps from overshooting.)
+#
+# The code finds $s$ from its meaning: it adds a tiny mass to each row in turn, and sees how far
+# $J_O$ falls. Your formula should agree, so try `my_sensitivity(features, even)` against
+# `history[0][1]`.
 
 # %%
+terms = np.array([np.outer(phi, phi) for phi in features])  # what one label at each row adds to M
+tiny = 1e-6
+
 history = []
 mass = even
 for _ in range(1001):
-    covariance = covariance_of(mass)
-    j_o = np.trace(U @ covariance)
-    pulled = features @ covariance
-    sensitivity = 12 * np.sum((pulled @ U) * pulled, axis=1) / j_o
+    information = np.tensordot(mass, terms, axes=1)
+    j_o = np.trace(U @ np.linalg.inv(information))
+    nudged = np.linalg.inv(information + tiny * terms)  # one covariance for each row
+    falls = j_o - np.trace(U @ nudged, axis1=1, axis2=2)
+    sensitivity = 12 * (falls / tiny) / j_o
     history.append((mass, sensitivity, j_o))
     mass = mass * np.sqrt(sensitivity)
     mass = 12 * mass / mass.sum()
