@@ -26,9 +26,9 @@
 # The [glossary](../docs/glossary.md) has the course's terms and symbols, should one slip your mind.
 #
 # Part 1 goes from a table to a plan, and from the labels to predictions. It rehearses with the
-# abalone of [lesson 0](00_start_here.ipynb), whose label is the number of rings in the shell. Its
-# code is bookkeeping, so read the outputs and pass over the code. Part 2 tests the reasons behind
-# the decisions.
+# abalone of [lesson 0](00_start_here.ipynb), whose label is the number of rings in the shell. Apart
+# from one exercise, its code is bookkeeping, so read the outputs and pass over the code. Part 2
+# tests the reasons behind the decisions.
 #
 # Go through the lesson once with abalone. Then, **to use your own table, open the notebook and
 # change only its second code cell.** That cell calls the label the *outcome*, and an input column a
@@ -129,8 +129,8 @@ plan
 # - **Will you know each column when you predict?** Leave out any column that is filled in only
 #   after the measurement. With it the fit would look excellent, and be useless for unmeasured rows.
 # - **Are the ranges possible?** A value far from all the others is an **outlier**, and the summary
-#   would warn of it. It may be real, or a typing error, and only you can tell. We have left one out
-#   of the abalone, and Part 2 shows why.
+#   warns of the worst. It may be real, or a typing error, and only you can tell. We have left one
+#   out of the abalone, and Part 2 shows why.
 # - **Is each column used as you meant?** A column of words is read as categories. Numbers that only
 #   name a batch or a site should be categories too.
 #

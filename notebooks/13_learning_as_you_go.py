@@ -53,7 +53,8 @@ def draw_field(rounds):
     for ax, (blind, later) in zip(axes, batches, strict=True):
         dots = ax.scatter(*field.T, 22, pollutant[:400], cmap="YlOrBr", vmin=-3)
         ax.scatter(*field[blind].T, 80, "none", edgecolor="black", label="chosen without labels")
-        ax.scatter(*field[later].T, 75, "none", "D", edgecolor=BLUE, zorder=0, label="steered")
+        diamonds = {"marker": "D", "edgecolor": BLUE, "zorder": 0}  # behind the spots
+        ax.scatter(*field[later].T, 75, "none", label="steered", **diamonds)
         ax.set(xlabel="east", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
     axes[0].set(ylabel="north", title="40 at once")
     axes[1].set_title(f"20 at first, and {5 * rounds} more in rounds of 5")

@@ -17,6 +17,8 @@ def mean_ranks__hint(errors):
 
 
 def mean_ranks__with_pandas(errors):
+    import pandas as pd
+
     return pd.DataFrame(errors).rank(axis=1).mean()
 
 
