@@ -21,9 +21,10 @@ import numpy as np
 from .._checks import Floats, Indices, as_number
 from ._problems import Trial
 
-__all__ = ["Fitted", "best_missed", "better_rows", "coverage", "wrong_side"]
+__all__ = ["Fitted", "best_missed", "better_rows", "coverage", "interval_score", "wrong_side"]
 
 Metric: TypeAlias = Callable[..., float]
+_MISS_RATE = 0.1  # of a 90% interval
 
 
 class Fitted(NamedTuple):
@@ -46,6 +47,24 @@ def coverage(true: Floats, predicted: Floats, fitted: Fitted) -> float:
         return np.nan
     lower, upper = fitted.model.interval(fitted.trial.x_test)
     return float(np.mean((lower <= true) & (true <= upper)))
+
+
+def interval_score(true: Floats, predicted: Floats, fitted: Fitted) -> float:
+    """The mean width of the model's 90% intervals, plus 20 times the mean distance of a miss.
+
+    Its expectation is least for the true 5% and 95% quantiles (Gneiting and Raftery, 2007), so it
+    can rank intervals, as the coverage cannot. It is NaN if the model gives none.
+
+    Parameters
+    ----------
+    true, predicted, fitted
+        As `run` passes them.
+    """
+    if not hasattr(fitted.model, "interval"):
+        return np.nan
+    lower, upper = fitted.model.interval(fitted.trial.x_test)
+    misses = np.abs(true - np.clip(true, lower, upper))
+    return float(np.mean(upper - lower + 2 / _MISS_RATE * misses))
 
 
 def best_missed(*, lowest: bool = False) -> Metric:

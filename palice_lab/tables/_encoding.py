@@ -18,7 +18,7 @@ from ..bases import GaussianBasis, Polynomial
 from ..pool import KernelLearner, KernelModel, Pool
 from ..whitening import RankWarning, WhitenedBasis
 from ._notice import Notice, notice
-from ._sheets import Candidates, Column, OutcomeLabels, Table, key, listed, progress_bar
+from ._sheets import Candidates, Column, OutcomeLabels, Table, key, listed, progress_bar, sure_codes
 from ._spelling import option
 
 _FAR = 2  # standard deviations outside the candidates' range
@@ -90,14 +90,31 @@ class Encoding:
         return [column for column in self.candidates.features if column.kind != "category"]
 
     @cached_property
-    def categorical(self) -> list[Column]:
-        """The categories, and for each number with gaps one that marks them."""
+    def codes(self) -> dict[str, list[float]]:
+        """The values such as -9999 that count as gaps, for each feature that has any."""
+        plain = [c for c in self.numeric if c.kind == "number" and c.name not in self.logged]
+        found = {column.name: sure_codes(column.values) for column in plain}
+        return {name: codes for name, codes in found.items() if codes}
+
+    @cached_property
+    def with_offsets(self) -> list[Column]:
+        """The categories, and for each number with empty cells one that marks them."""
         columns = [column for column in self.candidates.features if column.kind == "category"]
-        for column in self.numeric:
-            if column.has_gaps:
-                is_gap = np.isnan(column.values).astype(np.intp)
-                columns.append(Column(_mark(column.name), "category", is_gap, ("no", "yes")))
-        return columns
+        return columns + [self._mark_of(column) for column in self.numeric if column.has_gaps]
+
+    @cached_property
+    def categorical(self) -> list[Column]:
+        """Those `with_offsets`, and a mark for each other number that has codes.
+
+        That mark lets a kernel learn how these rows differ, even if the code is a real value. It
+        has no offset in the basis, since least squares would then need a label among those rows.
+        """
+        coded = [c for c in self.numeric if c.name in self.codes and not c.has_gaps]
+        return self.with_offsets + [self._mark_of(column) for column in coded]
+
+    def _mark_of(self, column: Column) -> Column:
+        is_gap = np.isnan(self.as_numbers(column.name, column.values))
+        return Column(_mark(column.name), "category", is_gap.astype(np.intp), ("no", "yes"))
 
     @cached_property
     def places(self) -> dict[str, slice]:
@@ -113,7 +130,7 @@ class Encoding:
 
     @property
     def n_functions(self) -> int:
-        n_offsets = sum(len(column.categories) - 1 for column in self.categorical)
+        n_offsets = sum(len(column.categories) - 1 for column in self.with_offsets)
         if self.degree is None:
             return 1 + len(self.centers) + n_offsets
         return math.comb(len(self.numeric) + self.degree, self.degree) + n_offsets
@@ -162,10 +179,13 @@ class Encoding:
 
     @cached_property
     def _scales(self) -> list[tuple[float, float]]:
-        numbers = (self._logged(column.name, column.values) for column in self.numeric)
+        numbers = (self.as_numbers(column.name, column.values) for column in self.numeric)
         return [(float(np.nanmean(values)), float(np.nanstd(values))) for values in numbers]
 
-    def _logged(self, name: str, values: Floats) -> Floats:
+    def as_numbers(self, name: str, values: Floats) -> Floats:
+        """A feature's values as the model takes them: NaN for a code, or in logarithms."""
+        if name in self.codes:
+            return np.where(np.isin(values, self.codes[name]), np.nan, values)
         return np.log10(values) if name in self.logged else values
 
     def inputs(self, values: dict[str, Floats], table: Table | None = None) -> Floats:
@@ -182,7 +202,7 @@ class Encoding:
         for place, column in enumerate(self.numeric):
             mean, deviation = self._scales[place]
             # A gap stands at the mean, and its mark lets the labels say how such rows differ.
-            x[:, place] = (self._logged(column.name, values[column.name]) - mean) / deviation
+            x[:, place] = (self.as_numbers(column.name, values[column.name]) - mean) / deviation
             is_gap = np.isnan(x[:, place])
             x[is_gap, place] = 0
             values = values | {_mark(column.name): is_gap}
@@ -201,7 +221,7 @@ class Encoding:
             blocks = [ones, points]
         else:
             blocks = [Polynomial(self.degree)(points)]
-        for column in self.categorical:
+        for column in self.with_offsets:
             indicators = x[:, self.places[column.name]]
             blocks.append(indicators[:, 1:])  # the constant stands for the first category
         return np.hstack(blocks)
@@ -223,7 +243,7 @@ class Encoding:
             terms = Polynomial(self.degree).names(list(map(self._name, self.numeric)))[1:]
         offsets = [
             f"{column.name}: {category} against {column.levels[0]}"
-            for column in self.categorical
+            for column in self.with_offsets
             for category in column.levels[1:]
         ]
         return ["constant", *terms, *offsets]

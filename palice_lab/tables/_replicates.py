@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from .._checks import Indices
+from ._codes import is_left_out
 from ._record import Record
 from ._results import LimitedBy
 from ._sheets import OutcomeLabels
@@ -16,17 +17,19 @@ _FEWEST_COPIES = 3  # a label or two may well come out the same when it is measu
 
 
 class Originals(NamedTuple):
-    """The labels of one outcome, without the lines that were pasted more than once."""
+    """The labels of one outcome, without codes, and without lines that were pasted again."""
 
     labels: OutcomeLabels
     batches: Indices  # of each of these labels
-    lines: Indices  # for every line that was typed, copies included, its place among them
+    lines: Indices  # for every line that is no code, copies included, its place among them
 
 
 def originals(plan: Record, outcome: str) -> Originals:
     """A model would take copies for replicates that agree, and so for labels without noise."""
     typed = plan.account.measurements.of(outcome)
-    batches = plan.account.batches_of(outcome)
+    is_kept = ~is_left_out(plan, outcome, typed)
+    typed = typed.where(is_kept)
+    batches = plan.account.batches_of(outcome)[is_kept]
     source = np.arange(len(typed.y))  # the line of which each is a copy, or itself
     for place in np.unique(batches):
         lines = np.flatnonzero(batches == place)

@@ -1,6 +1,7 @@
 """Test sets of their own, further measures, and problems that a user writes."""
 
 from functools import partial
+from types import SimpleNamespace
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -73,6 +74,19 @@ def test_coverage_is_that_of_new_noisy_labels():
     problem = studies.FunctionProblem(np.sin, stats.norm(), LINE, noise=0.3, n_pool=200)
     results = run(problem, {"ours": pool.kernel_eisd}, 40, metrics={"inside": metrics.coverage})
     assert 0.8 < results["inside"].mean() < 0.97
+
+
+def test_the_interval_score_is_least_for_the_true_quantiles():
+    labels = stats.norm.ppf((np.arange(20_000) + 0.5) / 20_000)
+
+    def score(half_width):
+        model = SimpleNamespace(interval=lambda x: (-half_width, half_width))
+        fitted = metrics.Fitted(SimpleNamespace(x_test=None), None, model)
+        return metrics.interval_score(labels, None, fitted)
+
+    best = stats.norm.ppf(0.95)
+    assert score(best) == pytest.approx(40 * stats.norm.pdf(best), rel=1e-3)  # in closed form
+    assert score(best) < min(score(0.95 * best), score(1.05 * best))
 
 
 def test_a_problem_of_ones_own():

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -183,7 +184,8 @@ def _counts(plan: Record, column: Column, rows: Indices, what: str) -> str:
     codes = column.values
     names = [shortened(level, _LONG_NAME) for level in column.levels]
     if column.kind != "category":
-        values = np.log(codes) if column.name in plan.encoding.logged else codes
+        values = plan.encoding.as_numbers(column.name, column.values)
+        column = replace(column, values=np.where(np.isnan(values), np.nan, column.values))
         edges = np.linspace(np.nanmin(values), np.nanmax(values), _BINS + 1)[1:-1]
         codes = np.where(np.isnan(values), _BINS, np.searchsorted(edges, values))
         names = [_range(column, np.flatnonzero(codes == code)) for code in range(_BINS)] + ["empty"]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .._codes import on_codes
 from .._encoding import Encoding
 from .._families import KernelFamily, family_of
 from .._goals import goal_of
@@ -28,7 +29,8 @@ def summary_of(plan: Record) -> list[Line]:
 def warnings_of(plan: Record) -> tuple[Message, ...]:
     of_target = plan.target.warnings if plan.target else ()
     of_table = plan.encoding.candidates.warnings
-    notices = [*plan.label_warnings, *of_table, *of_target, *goal_of(plan).warnings()]
+    notices = [*plan.label_warnings, *of_table, *of_target, *on_codes(plan)]
+    notices += goal_of(plan).warnings()
     return tuple(dict.fromkeys(map(say, notices)))
 
 
@@ -143,7 +145,7 @@ def _basis(encoding: Encoding) -> str:
         parts.append(f"{len(encoding.centers)} Gaussians in the standardized numbers")
     elif encoding.numeric:
         parts.append(f"degree {encoding.degree} in the numbers")
-    if encoding.categorical:
+    if encoding.with_offsets:
         parts.append("an offset for each category")
     return f"{', and '.join(parts)}: {encoding.n_functions:,} coefficients"
 

@@ -12,6 +12,7 @@ from ._outcomes import find_columns, on_columns, outcomes_in_their_place, outcom
 from ._progress import progress_bar
 from ._read import Sheets, Source, as_table, read
 from ._sheet import sheet_csv, sheet_frame
+from ._slips import sure_codes
 from ._stored import candidates_as_json, candidates_from_json, require, stored_texts, with_nulls
 from ._table import Table
 from ._update import Typed, updated

@@ -14,6 +14,8 @@ _CODE = re.compile(
 )
 _FAR = 3  # times as far from the other end of the column as any usual value is
 _ALONE = 2  # and this many times as far as its neighbour
+_SURE = 5  # times the range of the other values, away from them
+_ORDINARY = 1e12  # beside larger numbers, one like 1e30 is no code
 
 
 def codes(values: Floats) -> list[float]:
@@ -31,6 +33,28 @@ def codes(values: Floats) -> list[float]:
     if not len(rest):  # as with -1 and 99 alone. The one nearest to 0 is then taken as real
         rest = distinct[[np.abs(distinct).argmin()]]
     return [value for value in suspects if _lies_apart(value, rest)]
+
+
+def sure_codes(values: Floats) -> list[float]:
+    """Those of the `codes` that no model should take for numbers.
+
+    The others, such as -1, 99, or 999 among prices, may well be real, and do less harm if not.
+    """
+    found = codes(values)
+    if not found:
+        return []
+    rest = np.setdiff1d(values[np.isfinite(values)], found)
+    if len(rest) < 2 or np.abs(rest).max() > _ORDINARY:
+        return []
+    return [code for code in found if _is_sure(code, rest[0], rest[-1])]
+
+
+def _is_sure(code: float, least: float, greatest: float) -> bool:
+    if -99 < code < 100:
+        return False
+    is_the_only_negative = code < 0 <= least
+    gap = max(least - code, code - greatest)
+    return is_the_only_negative or gap > _SURE * (greatest - least)
 
 
 def _is_spelled(value: float) -> bool:

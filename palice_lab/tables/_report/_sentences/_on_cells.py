@@ -7,11 +7,15 @@ import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from ..._sheets._cells import joined, listed, numbered_rows
+from ..._sheets._cells import joined, listed, numbered_rows, text
 from ..._spelling import option, reading_option
 from ._message import Words, sentence
 
 Ids: TypeAlias = Sequence[str]
+
+
+def _numbers(values: Sequence[float]) -> str:
+    return joined([text(value) for value in values], 5)
 
 
 def _place(file: str, column: str, row_numbers: list[int], rows: Ids) -> str:
@@ -116,9 +120,27 @@ def missing_value_code(
     rows: Ids, file: str, column: str, row_numbers: list[int], code: str | float
 ) -> Words:
     return Words(
-        f"{code!r} looks like a code for a missing value, and is used as it stands: "
+        f"{code!r} looks like a code for a missing value: "
         f"{_place(file, column, row_numbers, rows)}.",
         f"If it is a code, pass {reading_option(file, missing=[code])}.",
+    )
+
+
+@sentence
+def codes_count_as_gaps(rows: Ids, columns: list[str], codes: list[float]) -> Words:
+    return Words(
+        f"The model takes {_numbers(codes)} in {listed(columns)} for an empty cell, which stands "
+        "at its column's mean.",
+        "If it is a real value, change it slightly in the table, so that it looks like no code.",
+    )
+
+
+@sentence
+def codes_are_left_out(rows: Ids, outcome: str, codes: list[float]) -> Words:
+    return Words(
+        f"The model leaves out {_numbers(codes)} in {outcome!r}, as no measurement: "
+        f"{listed(rows)}.",
+        f"Type 'lost' in its place, or if it is a real label, pass {option(trust_labels=True)}.",
     )
 
 
