@@ -1,23 +1,24 @@
 """What a bad cell costs if its warning goes unheeded, for docs/your-own-table.md.
 
-Each trial plans 40 of 400 rows of a real table, once as it is and once with a fault. The figure is
-the squared error at sound new rows, over that without the fault: a geometric mean over the tables.
+Each trial plans 40 of 400 rows of a real table, once as it is and once with a fault. The figures
+are at sound new rows: the squared error over that without the fault, as a geometric mean over the
+tables, and the coverage of the 90% intervals.
 """
 
 import argparse
 import warnings
 from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 import pandas as pd
-from measure import at_most, finish, report
+from measure import at_least, at_most, finish, report
 from real_tables import Trial, geometric_mean, public_tables
 
 from palice_lab import tables
 from palice_lab.studies.datasets import HELD_OUT_TABLES, TUNING_TABLES
 
 BUDGET = 40
-METHODS = ("kernel_eisd", "robust_eisd", "palice")
 
 
 def strongest_number(trial: Trial) -> str:
@@ -57,31 +58,51 @@ def label_codes(trial: Trial, method: str) -> tables.Fit:
     return tables.fit(plan, sheet)
 
 
-def error_ratios(names: tuple[str, ...], method: str, n_trials: int) -> pd.DataFrame:
-    """A row for each table, and a column for each fault."""
-    faults = (clean, feature_codes, feature_slip, label_codes)
-    errors = {}
+def offset_batch(trial: Trial, method: str) -> tables.Fit:
+    """A quarter of the labels are too high by the labels' standard deviation."""
+    plan = trial.plan(BUDGET, method=method)
+    sheet = trial.measure(plan).astype({"label": float})
+    batch = sheet.sample(BUDGET // 4, random_state=trial.seed).index
+    sheet.loc[batch, "label"] += trial.y.std()
+    return tables.fit(plan, sheet)
+
+
+FAULTS = (feature_codes, label_codes, feature_slip, offset_batch)
+CODES = ("feature_codes", "label_codes")  # the other faults may be real values, so they are fitted
+
+
+def scores(names: tuple[str, ...], method: str, n_trials: int) -> pd.DataFrame:
+    """The mean error and coverage, for each fault and table."""
+    records = []
     for name, table in public_tables(names).items():
         trials = [Trial(*table, seed, n_pool=400) for seed in range(n_trials)]
-        if trials[0].table.select_dtypes("number").nunique().gt(5).any():
-            errors[name] = {
-                fault.__name__: np.mean([trial.score(fault(trial, method))[0] for trial in trials])
-                for fault in faults
-            }
-    frame = pd.DataFrame(errors).T
-    return frame.drop(columns="clean").div(frame["clean"], axis=0)
+        if trials[0].table.select_dtypes("number").nunique().le(5).all():
+            continue
+        for trial, fault in product(trials, (clean, *FAULTS)):
+            error, is_inside = trial.score(fault(trial, method))
+            records.append((fault.__name__, name, error, 100 * is_inside.mean()))
+    frame = pd.DataFrame(records, columns=["fault", "table", "error", "coverage"])
+    return frame.groupby(["fault", "table"], sort=False).mean()
+
+
+def report_fault(work: str, found: pd.DataFrame, clean: pd.DataFrame, is_code: bool) -> None:
+    ratios = found.error / clean.error
+    worst = f"{ratios.max():.3g} on {ratios.idxmax()}"
+    if is_code:
+        report(f"{work}, error", geometric_mean(ratios), at_most(1.2), detail=worst)
+    else:
+        print(f"| {work}, error | {geometric_mean(ratios):.4g} ({worst}) |")
+    report(f"{work}, coverage", found.coverage.mean(), at_least(87), unit="%")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=4)
-    parser.add_argument("--held-out", action="store_true", help="use the eight held-out tables")
+    parser.add_argument("--methods", nargs="+", default=["kernel_eisd", "palice"])
     options = parser.parse_args()
     warnings.simplefilter("ignore")
-    names = HELD_OUT_TABLES if options.held_out else TUNING_TABLES
-    for method in METHODS:
-        ratios = error_ratios(names, method, options.trials)
-        for fault, column in ratios.items():
-            worst = f"{column.max():.3g} on {column.idxmax()}"
-            report(f"{method}, {fault}", geometric_mean(column), at_most(1.2), detail=worst)
+    for method in options.methods:
+        found = scores(TUNING_TABLES + HELD_OUT_TABLES, method, options.trials)
+        for name in (fault.__name__ for fault in FAULTS):
+            report_fault(f"{method}, {name}", found.loc[name], found.loc["clean"], name in CODES)
     finish()

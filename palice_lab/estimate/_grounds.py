@@ -17,7 +17,10 @@ class Grounds(Enum):
         "If the rows were drawn at random and the weights undo that draw, the intervals do not "
         "need the model to be right. Otherwise they trust the model."
     )
-    PRIOR = "The intervals allow that the model is wrong, by a smooth residual of unknown size."
+    PRIOR = (
+        "The intervals allow that the model is wrong, by a smooth residual of unknown size. They "
+        "rest on that prior, and may cover less than they say. Those of pool.pivotal need none."
+    )
     MODEL = "The intervals trust the model: if it is wrong, the fit has a bias that they leave out."
     MODEL_AND_NOISE = (
         "The intervals trust the model and the stated noise: if the model is wrong, the fit has a "

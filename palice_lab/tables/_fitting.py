@@ -57,7 +57,8 @@ def fit(
         an empty dict takes back the bounds that the plan holds.
     trust_labels : bool, optional
         Count every label in full. By default, one that the others contradict grossly gets a small
-        weight, and a warning names it. A mean always counts every label in full.
+        weight, a code such as -9999 is left out, and a warning names each. A mean counts all but
+        the codes in full.
     width : float, optional
         For a mean: the summary says how many labels would narrow its interval to this width.
 
