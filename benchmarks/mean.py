@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
+from doubt import GROUPS
 from measure import at_least, at_most, between, finish, report
 from scipy import stats
 from sklearn.base import clone
@@ -24,11 +25,15 @@ from palice_lab import Polynomial, estimate, pool
 from palice_lab.studies.datasets import HELD_OUT_TABLES, TUNING_TABLES, real_table
 
 OURS = "spread, model"
+LONG_TAILS = GROUPS["real long tails"]
 Found = dict[str, tuple[float, float, float]]  # method -> value, lower, upper
 Trial = Callable[[np.ndarray, np.ndarray, int, int], Found]
 
 
 def cut(name: str) -> tuple[np.ndarray, np.ndarray]:
+    if name in LONG_TAILS:
+        x, y = LONG_TAILS[name](np.random.default_rng(0))
+        return x[:1000], y[:1000]
     features, label = real_table(name)
     rows = np.random.default_rng(0).permutation(len(label))[:1000]
     return pd.get_dummies(features, drop_first=True).to_numpy(float)[rows], label.to_numpy()[rows]
@@ -157,14 +162,23 @@ def shares(trials: int) -> None:
 
 
 def skewed(trials: int) -> None:
-    results = run(
-        ["concrete", "quakes", "College"], trials, relabel=lambda y: np.exp(1.5 * scale(y))
-    )
-    summary("Labels exp(1.5 z), for z the standardised label", results, by_table=True)
+    """The rule for a long tail was tuned on the first group, with other seeds."""
+    for group, names in ("twelve", TUNING_TABLES), ("held-out", HELD_OUT_TABLES):
+        results = run(names, trials // 2, relabel=lambda y: np.exp(1.5 * scale(y)))
+        title = f"The {group} tables with labels exp(1.5 z), for z the standardised label"
+        found = summary(title, results, by_table=True).loc[OURS]
+        report("coverage", found.coverage, at_least(88), unit="%")
+
+
+def long_tails(trials: int) -> None:
+    results = run(LONG_TAILS, trials)
+    found = summary("Real long tails", results, by_table=True).loc[OURS]
+    report("coverage", found.coverage, at_least(88), unit="%")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (tuning, unspread, held_out, few, shares, skewed)}
+    every = (tuning, unspread, held_out, few, shares, skewed, long_tails)
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
     parser.add_argument("--trials", type=int, default=200, help="the slower parts take half")

@@ -1,11 +1,17 @@
 """How far a weighted sum over a draw may be from the pool's sum."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.spatial import KDTree
 
 from .._checks import Floats
 
 _NEIGHBORS = 4  # fewer lie closer than a region is wide, and understate the error
+# Tuned on the skewed labels of benchmarks/mean.py. Ordinary labels seldom pass the first.
+_USUAL_SKEWNESS = 0.2
+_UNSEEN_TAIL = 6
 
 
 def sum_error(terms: Floats, pi: Floats, places: Floats | None = None) -> float:
@@ -45,14 +51,30 @@ def sum_skewness(terms: Floats, pi: Floats) -> float:
     return float(np.sum((deviations / (np.hypot.reduce(deviations) or 1)) ** 3))
 
 
-def skewed_interval(value: float, error: float, t: float, skewness: float) -> tuple[float, float]:
-    """The t interval, lengthened toward the long tail by Johnson's (1978) correction.
+def unseen_skewness(y: Floats, pi: Floats, unexplained: float) -> float:
+    """The skewness to allow for beside the residuals' own, if the labels y have a long tail.
+
+    Most draws miss the few giants of such a tail. The model may then fit the drawn rows well, and
+    only the labels themselves hint at what is missing. `unexplained` is the standard error over
+    that with no model, so a model that explains the tail keeps its narrow interval.
+    """
+    skewness = sum_skewness(y, pi)
+    excess = max(abs(skewness) - _USUAL_SKEWNESS, 0)
+    return math.copysign(_UNSEEN_TAIL * excess * min(unexplained, 1), skewness)
+
+
+def skewed_interval(
+    value: float, error: float, t: float, skewnesses: Sequence[float]
+) -> tuple[float, float]:
+    """The t interval, lengthened toward each long tail by Johnson's (1978) correction.
 
     A draw that misses the tail has both a low mean and a small error. The short side is left as it
-    is, since the skewness is itself a rough estimate.
+    is, since a skewness is itself a rough estimate.
     """
-    shift = skewness * (2 * t**2 + 1) / 6
-    return value - error * (t - min(shift, 0)), value + error * (t + max(shift, 0))
+    shifts = np.array(skewnesses) * (2 * t**2 + 1) / 6
+    below = t - shifts[shifts < 0].sum()
+    above = t + shifts[shifts > 0].sum()
+    return value - error * below, value + error * above
 
 
 def share_interval(value: float, error: float, t: float, step: float) -> tuple[float, float]:

@@ -15,7 +15,14 @@ from ..design import Design, name_rows
 from ..whitening import Pool
 from ._arguments import pool_of
 from ._helper import left_out_predictions
-from ._interval import poisson_error, share_interval, skewed_interval, sum_error, sum_skewness
+from ._interval import (
+    poisson_error,
+    share_interval,
+    skewed_interval,
+    sum_error,
+    sum_skewness,
+    unseen_skewness,
+)
 from ._result import Mean
 
 _REMEDY = (
@@ -173,7 +180,9 @@ def _estimate(
         tail = 0.0
     else:
         skewness = sum_skewness(terms, p)
-        lower, upper = skewed_interval(value, error, t, skewness)
+        plain_error = sum_error((y[drawn] - y[drawn].mean()) / (n_rows * p), p)
+        unseen = unseen_skewness(y[drawn], p, error / plain_error) if plain_error else 0.0
+        lower, upper = skewed_interval(value, error, t, [skewness, unseen])
         tail = max(abs(skewness), abs(sum_skewness(y[drawn] / p, p)))
 
     notes = list(_doubts(y[drawn], open_pi, tail))

@@ -99,6 +99,26 @@ def test_a_plane_without_noise_is_found_exactly():
     assert mean_of(SPREAD, X @ [1, 2]).value == pytest.approx(X.mean(axis=0) @ [1, 2], abs=1e-6)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_intervals_cover_a_long_tail_whose_giants_most_draws_miss(sign):
+    y = sign * np.exp(2 * stats.norm.ppf((np.arange(1000) + 0.5) / 1000))
+    x = np.zeros(1000)
+    rng = np.random.default_rng(0)
+    draws = (drawn(x, rng.choice(1000, 60, replace=False)) for _ in range(400))
+    found = [mean_of(design, y, x, assisted=False) for design in draws]
+    # Johnson's correction alone covers 78% here.
+    assert np.mean([each.lower <= y.mean() <= each.upper for each in found]) > 0.86
+
+
+def test_a_long_tail_that_the_predictions_explain_does_not_lengthen_the_interval():
+    size = np.exp(2 * X[:, 0])
+    noise = X[:, 1]
+    design = pool.passive(X, Polynomial(0), 60, rng=0)
+    explained = mean_of(design, 100 * size + noise, predictions=100 * size)
+    alone = mean_of(design, noise, predictions=np.zeros(300))
+    assert explained.upper - explained.lower == pytest.approx(alone.upper - alone.lower, rel=0.02)
+
+
 def test_a_long_tailed_input_does_not_throw_the_model():
     x = np.exp(1.2 * X[:, 0])
     y = np.log(x) + 0.2 * X[:, 1]
