@@ -10,7 +10,6 @@ import warnings
 from collections.abc import Callable
 from itertools import product
 
-import numpy as np
 import pandas as pd
 from measure import at_least, at_most, finish, report
 from real_tables import Trial, geometric_mean, public_tables
