@@ -170,8 +170,7 @@ def threshold(options: argparse.Namespace) -> None:
         bins = chances.groupby(pd.cut(chances["stated"], np.linspace(-1e-9, 1, 11))).mean()
         print(bins.T.to_string(float_format="{:.2f}".format, header=False))
         gap = (bins["stated"] - bins["passed"]).abs().max()
-        limit = at_most(0.12) if group == "laboratory" else None
-        report(f"{group}: stated chance against frequency", gap, at_most(0.1), limit=limit)
+        report(f"{group}: stated chance against frequency", gap, at_most(0.1), limit=at_most(0.12))
 
 
 def for_the_money(x: np.ndarray, y: np.ndarray, side: int, seed: int) -> dict:

@@ -117,7 +117,7 @@ def _term_sizes(encoding: Encoding) -> Floats:
         return sizes
     largest = []
     for column in encoding.numeric:
-        values = encoding._logged(column.name, column.values)
+        values = encoding.as_numbers(column.name, column.values)
         largest.append(np.nanmax(np.abs(values)))
     monomials = Polynomial(encoding.degree)(np.array([largest]))[0]
     sizes[: len(monomials)] = monomials
