@@ -127,7 +127,9 @@ check("duel", my_chance)
 # </details>
 #
 # Why does this spread the rows? Stakes pass only between neighbors. So a region whose stakes add up
-# to 3 keeps nearly all of that, and ends with about 3 chosen rows.
+# to 3 keeps nearly all of that, and ends with about 3 chosen rows. This needs no order of the rows,
+# and so works with many columns too. To find neighbors, the library cuts the pool in half across
+# its longest direction, cuts each half again, and so on.
 #
 # We have made two promises: each row keeps its $\pi$, and the rows are spread. Let us test both, on
 # 500 draws of 8 rows from 60. We compare with P-FV_W of lesson 8, which also favors rows by
@@ -390,8 +392,9 @@ check("robust_gains", my_gains)
 #
 # This method is **robust EISD**, or `pool.robust_eisd`. It has no labels yet when it plans, so it
 # guesses the size 1. It also has its own learner, which uses no importance weights, and takes the
-# posterior mean of $\theta$. By then the labels are in, and the learner lets them judge the size
-# and the length-scale. [Lesson 13](13_learning_as_you_go.ipynb) shows how labels can judge a prior.
+# posterior mean of $\theta$. By then the labels are in, so the learner lets them judge the prior:
+# the size, the length-scale, and how large the coefficients are likely to be.
+# [Lesson 13](13_learning_as_you_go.ipynb) shows how labels can judge a prior.
 #
 # ## How wrong may the model be?
 #
@@ -532,9 +535,9 @@ for learner in learners:
 #
 # What about our opening puzzle? The paper's benchmark is too long for a lesson, so the manual's
 # page *Robust EISD* has the figures. There was little to win: the benchmark labels half of each
-# pool, and labelling all of it gains only a few percent more. Robust EISD gets most of those few
-# percent, but **it owes them to its learner**. Its rows alone do no better than P-ALICE's. Whenever
-# someone shows you a new method, ask for its ablation.
+# pool, and even labelling all of it beats random rows by only a few percent. Robust EISD gets most
+# of those few percent, but **it owes them to its learner**. Its rows alone do no better than
+# P-ALICE's. Whenever someone shows you a new method, ask for its ablation.
 #
 # Robust EISD has its price. We *assumed* that the residual is smooth, and of about the same size
 # everywhere, and nothing is guaranteed if that is false. The weights $1/\pi$ need no such
@@ -656,7 +659,7 @@ for learner in learners:
 # - The toy problem is Sugiyama's (2006).
 # - The diabetes data are from Efron, Hastie, Johnstone and Tibshirani (2004).
 #
-# The choice of kernel, the learner's priors, the guide and all numbers here are ours.
+# The choice of kernel, the learner's priors and all numbers here are ours.
 #
 # So far every pool was a tidy array, and every label a line of code away. What about your table?
 #

@@ -123,8 +123,9 @@ else:
 plan
 
 # %% [markdown]
-# First check the lines on the columns. A mistake in the table is free to mend today, but may waste
-# the whole budget if you find it next month. Ask three questions.
+# This is the plan's summary. The next section explains its *expected gain*, but first check the
+# lines on the columns. A mistake in the table is free to mend today, but may waste the whole budget
+# if you find it next month. Ask three questions.
 #
 # - **Will you know each column when you predict?** Leave out any column that is filled in only
 #   after the measurement. With it the fit would look excellent, and be useless for unmeasured rows.
@@ -226,7 +227,8 @@ if plan and not plan.sheets:
 # Binder, download the whole folder**, since everything there is erased when you leave.
 #
 # A row whose label is still empty is **pending**. If a measurement did not work, type `failed`. In
-# a rehearsal, the next cell fills in the sheet from the hidden column, with one row of each kind.
+# a rehearsal, the next cell fills in the sheet from the hidden column, but leaves one row pending
+# and marks one as failed.
 
 
 # %%
@@ -265,7 +267,8 @@ if plan:
 
 # %% [markdown]
 # Start with the two lines that state an error. Both are *root* mean squares, so they are in the
-# label's own units, which for abalone are rings.
+# label's own units, which for abalone are rings. (Part 2 explains the *90% intervals*, and
+# [lesson 15](15_how_much_on_average.ipynb) the *mean of all rows*.)
 #
 # We have no test labels, so where do these errors come from? The library splits the measured rows
 # into ten groups, called *folds*, and predicts each group from a fit to the others. A row is then
@@ -303,9 +306,9 @@ if fit:
 # - A *bend* means misspecification: the truth is not a plane.
 # - A *funnel* means **heteroscedasticity**: the noise is larger in some rows than in others. The
 #   abalone show one, since the age of a large shell is harder to tell.
-# - A *lone point* is an outlier, so check its label and its row of the table. Ours is the shell
-#   with the height 0.515, the largest that is left. It is probably mistyped too, and it inflates
-#   the cross-validated error.
+# - A *lone point* is an outlier, so check its label and its row of the table. Ours, tag 1418, is
+#   the shell with the height 0.515, the largest that is left. It is probably mistyped too, and it
+#   inflates the cross-validated error.
 #
 # ### Another batch?
 #

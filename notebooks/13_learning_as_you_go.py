@@ -474,7 +474,8 @@ print("the pollutant's scale:", first_batch.fit(pollutant[first_batch.indices]).
 # ## What do rounds gain?
 #
 # Now the labels can steer. They change the prior, the prior changes $C$, and $C$ picks the next
-# rows. Is that worth waiting for them?
+# rows. Is that worth waiting for them? (To ask for a further batch, pass the rows so far as
+# `measured`, and their values as `labels`.)
 #
 # We compare three ways to choose 40 rows from a pool of 300: at random, all at once, and in rounds
 # of 20, 10 and 10. All three use the same learner, as in the ablation of lesson 11, so that only
@@ -558,7 +559,8 @@ for name, case in cases.items():
 #   little to a well-chosen batch.
 #
 # To use kernel EISD on your own table, start a new plan in [lesson 12](12_your_own_data.ipynb),
-# with `method = "kernel_eisd"`. Later batches are then steered by the labels.
+# with `method = "kernel_eisd"`. Later batches are then steered by the labels, and the curve for the
+# budget shows the EISD in place of $J_O$, still in units of $\sigma^2$.
 
 # %% [markdown]
 # ## Questions

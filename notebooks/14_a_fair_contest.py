@@ -112,13 +112,14 @@ for name in methods:
 # - **Diversity.** *Kennard-Stone* always takes the row farthest from those taken. The result is
 #   called a *space-filling* design.
 # - **Representativeness.** *k-means* groups similar rows into clusters, and takes the most central
-#   row of each. *iRDM* then moves those rows apart, to add diversity.
+#   row of each. *iRDM*, or iterative representativeness-diversity maximization, then moves those
+#   rows apart.
 # - **Optimal design.** These assume that a model is right, here a plane. *D-optimal* rows best pin
 #   down its coefficients, and *I-optimal* rows its predictions, by the score $J_O$ of lesson 7.
 #   [Lesson 17](17_optimal_design.ipynb) treats both.
-# - **Using the labels.** *iGS* takes rows far from those taken, both in their inputs and in their
-#   predicted label. *QBC*, or query by committee, takes rows on which several fits to the labels so
-#   far disagree.
+# - **Using the labels.** *iGS*, or improved greedy sampling, takes rows far from those taken, both
+#   in their inputs and in their predicted label. *QBC*, or query by committee, takes rows on which
+#   several fits to the labels so far disagree.
 #
 # Here is what four methods do with 16 labels, in a pool with a dense middle and a sparse edge.
 
@@ -223,7 +224,7 @@ for name in methods:
 # than Passive, and are within a few percent of each other.
 #
 # What is such a difference worth in labels? A **learning curve** shows a method's error against its
-# budget. Here are two, each with a 95% confidence band for its mean.
+# budget. Here are two for the concrete of lesson 13, each with a 95% confidence band for its mean.
 
 # %%
 concrete = select(trials, learner="kernel", problem="concrete", method=["Passive", "Kernel EISD"])

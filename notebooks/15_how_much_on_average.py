@@ -341,7 +341,7 @@ print(f"library: {found.value:.3f}, standard error {found.standard_error:.3f}")
 # ### Exercise 3: the budget for a given error
 #
 # A first batch has given you $s$, and you want a smaller standard error. How many labels will that
-# take in all? Solve the formula for $n$, and do not round.
+# take in all? Solve the formula of the standard error for $n$, and do not round.
 
 
 # %%
@@ -569,7 +569,8 @@ print(f"{count_covering(means, cost.mean())} of 100 intervals cover the true mea
 #   $\pi = 1$.
 #
 # Other questions are means in disguise. The share of specimens that are weaker than 20 MPa is the
-# mean of labels that are 1 or 0, and a model's test error is the mean of its squared errors.
+# mean of labels that are 1 or 0. A model's test error is the mean of its squared errors, provided
+# that it was not fitted to the drawn labels.
 #
 # For a table of your own, pass `goal="mean"` to `tables.plan`, the function behind
 # [lesson 12](12_your_own_data.ipynb). `tables.fit` then reports the mean with its interval. The
