@@ -10,7 +10,7 @@ from .._checks import Floats
 
 _NEIGHBORS = 4  # fewer lie closer than a region is wide, and understate the error
 # Tuned on the skewed labels of benchmarks/mean.py. Ordinary labels seldom pass the first.
-_USUAL_SKEWNESS = 0.2
+USUAL_SKEWNESS = 0.2
 _UNSEEN_TAIL = 6
 
 
@@ -59,7 +59,7 @@ def unseen_skewness(y: Floats, pi: Floats, unexplained: float) -> float:
     that with no model, so a model that explains the tail keeps its narrow interval.
     """
     skewness = sum_skewness(y, pi)
-    excess = max(abs(skewness) - _USUAL_SKEWNESS, 0)
+    excess = max(abs(skewness) - USUAL_SKEWNESS, 0)
     return math.copysign(_UNSEEN_TAIL * excess * min(unexplained, 1), skewness)
 
 

@@ -16,6 +16,7 @@ from ..whitening import Pool
 from ._arguments import pool_of
 from ._helper import left_out_predictions
 from ._interval import (
+    USUAL_SKEWNESS,
     poisson_error,
     share_interval,
     skewed_interval,
@@ -25,6 +26,7 @@ from ._interval import (
 )
 from ._result import Mean
 
+_FEW_LABELS = 15
 _REMEDY = (
     "Draw with pool.pivotal, pool.passive or estimate.draw, or give the π of your own sampler to "
     "Design.from_pool as inclusion."
@@ -148,13 +150,15 @@ def _estimate(
     u = Standardizer.of(x)(x)
 
     # The predictions: f at the drawn rows, and their mean over the rest.
+    plain = np.average(y[drawn], weights=1 / p)
     is_learned = assisted and predictions is None
     if is_learned:
         at_rows, means = left_out_predictions(u, rows, y, rest)
-        f = at_rows[drawn]
-        over_rest = means[drawn].mean()
+        trust = _trust_in_model(y[drawn], at_rows[drawn], p)
+        f = trust * at_rows[drawn] + (1 - trust) * plain
+        over_rest = trust * means[drawn].mean() + (1 - trust) * plain
     elif predictions is None:
-        over_rest = np.average(y[drawn], weights=1 / p)
+        over_rest = plain
         f = np.full(len(p), over_rest)
     else:
         f = predictions[rows[drawn]]
@@ -189,6 +193,20 @@ def _estimate(
     if predictions is not None and np.ptp(y[drawn] - f) < 1e-6 * np.ptp(y[drawn]):
         notes.append("The predictions match the labels. If they saw them, the error is false.")
     return _Estimate(value, error, lower, upper, notes)
+
+
+def _trust_in_model(y: Floats, f: Floats, pi: Floats) -> float:
+    """The share of the learned predictions f to keep, from 0 for no model to 1.
+
+    A giant among the labels can throw the model so far that it does worse than none. So with a
+    long tail the share is the slope of y on f, which leaves the least variance, as in PPI++.
+    """
+    has_long_tail = abs(sum_skewness(y, pi)) > USUAL_SKEWNESS
+    if len(y) < _FEW_LABELS or not has_long_tail or not np.ptp(f):
+        return 1.0
+    both = np.array([y, f]) / np.ptp(y)  # so that no square overflows
+    covariance = np.cov(both, aweights=(1 - pi) / pi**2)
+    return float(np.clip(covariance[0, 1] / covariance[1, 1], 0, 1))
 
 
 def _is_share(y: Floats) -> bool:
@@ -243,7 +261,7 @@ def _fewest_met(pi: Floats) -> int:
 
 def _doubts(y: Floats, pi: Floats, skewness: float) -> Iterator[str]:
     """What the labels drawn by chance, and the π of all such rows, say against the interval."""
-    if len(y) < 15:
+    if len(y) < _FEW_LABELS:
         yield f"Only {len(y)} rows were drawn at random, so the interval is rough."
     if not np.ptp(y):
         yield "All drawn labels are equal. Rarer values may have been missed."

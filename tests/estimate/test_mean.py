@@ -110,6 +110,16 @@ def test_intervals_cover_a_long_tail_whose_giants_most_draws_miss(sign):
     assert np.mean([each.lower <= y.mean() <= each.upper for each in found]) > 0.86
 
 
+def test_giants_that_no_input_explains_leave_the_model_no_worse_than_none():
+    rng = np.random.default_rng(1)
+    x = rng.lognormal(size=(500, 3))
+    y = rng.lognormal(0, 2, 500)
+    designs = [pool.passive(x, Polynomial(0), 30, rng=seed) for seed in range(60)]
+    gaps = np.array([mean_of(each, y, x).value - y[each.indices].mean() for each in designs])
+    standard_error = y.std() / np.sqrt(30)
+    assert np.sqrt(np.mean(gaps**2)) < 0.1 * standard_error
+
+
 def test_a_long_tail_that_the_predictions_explain_does_not_lengthen_the_interval():
     size = np.exp(2 * X[:, 0])
     noise = X[:, 1]
