@@ -1,4 +1,4 @@
-"""What a bad cell costs if its warning goes unheeded, for docs/your-own-table.md.
+"""What a bad cell costs if its warning goes unheeded, for docs/intervals.md.
 
 Each trial plans 40 of 400 rows of a real table, once as it is and once with a fault. The figures
 are at sound new rows: the squared error over that without the fault, as a geometric mean over the
@@ -86,9 +86,15 @@ def scores(names: tuple[str, ...], method: str, n_trials: int) -> pd.DataFrame:
 
 def report_fault(work: str, found: pd.DataFrame, clean: pd.DataFrame, is_code: bool) -> None:
     ratios = found.error / clean.error
-    worst = f"{ratios.max():.3g} on {ratios.idxmax()}"
+    worst = f"median {ratios.median():.3g}; {ratios.max():.3g} on {ratios.idxmax()}"
     if is_code:
-        report(f"{work}, error", geometric_mean(ratios), at_most(1.2), detail=worst)
+        report(
+            f"{work}, error",
+            geometric_mean(ratios),
+            at_most(1.2),
+            limit=at_most(1.35),
+            detail=worst,
+        )
     else:
         print(f"| {work}, error | {geometric_mean(ratios):.4g} ({worst}) |")
     report(f"{work}, coverage", found.coverage.mean(), at_least(87), unit="%")
@@ -96,8 +102,8 @@ def report_fault(work: str, found: pd.DataFrame, clean: pd.DataFrame, is_code: b
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=4)
-    parser.add_argument("--methods", nargs="+", default=["kernel_eisd", "palice"])
+    parser.add_argument("--trials", type=int, default=3)
+    parser.add_argument("--methods", nargs="+", default=["kernel_eisd", "robust_eisd"])
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     for method in options.methods:

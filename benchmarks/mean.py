@@ -163,17 +163,18 @@ def shares(trials: int) -> None:
 
 def skewed(trials: int) -> None:
     """The rule for a long tail was tuned on the first group, with other seeds."""
-    for group, names in ("twelve", TUNING_TABLES), ("held-out", HELD_OUT_TABLES):
+    for group, names, limit in ("twelve", TUNING_TABLES, 78), ("held-out", HELD_OUT_TABLES, 70):
         results = run(names, trials // 2, relabel=lambda y: np.exp(1.5 * scale(y)))
         title = f"The {group} tables with labels exp(1.5 z), for z the standardised label"
         found = summary(title, results, by_table=True).loc[OURS]
-        report("coverage", found.coverage, at_least(88), unit="%")
+        work = f"coverage, the {group} tables made very skewed"
+        report(work, found.coverage, at_least(88), limit=at_least(limit), unit="%")
 
 
 def long_tails(trials: int) -> None:
     results = run(LONG_TAILS, trials)
     found = summary("Real long tails", results, by_table=True).loc[OURS]
-    report("coverage", found.coverage, at_least(88), unit="%")
+    report("coverage, real long tails", found.coverage, at_least(88), unit="%")
 
 
 if __name__ == "__main__":

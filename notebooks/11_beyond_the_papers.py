@@ -60,7 +60,7 @@ explore(
 # is the best plane plus a residual, as in lesson 4. The residual in a hole then goes unseen, and
 # the residual in a clump counts several times. Both tilt the fitted plane.
 #
-# In this lesson, of about 45 minutes, you will:
+# In this lesson, of about 55 minutes, you will:
 #
 # 1. spread a random draw evenly, and still know its inclusion probabilities;
 # 2. put the residual into Sung's prior, as a Gaussian process;

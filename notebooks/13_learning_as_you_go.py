@@ -84,7 +84,7 @@ show(draw_field(4), "After four rounds, nearly all the steered rows lie in the p
 # *percentage* of the level. A prediction that is 10% off is a trifle in the west, and a large error
 # in the east. So a label gains most in the east, which no plan made in advance could have known.
 #
-# The method at work here is **kernel EISD**. In this lesson, of about 45 minutes, you will:
+# The method at work here is **kernel EISD**. In this lesson, of about 55 minutes, you will:
 #
 # 1. build it, by applying Sung's rule to a Gaussian process;
 # 2. let the labels choose the prior, and through it the next rows;

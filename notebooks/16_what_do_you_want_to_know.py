@@ -92,7 +92,7 @@ show(
 # do. Sung asks what a label would teach us about *every* row. The shortcut counts only what it
 # reveals about its *own* row.
 #
-# In this lesson, of about 45 minutes, you will:
+# In this lesson, of about 55 minutes, you will:
 #
 # 1. derive the acquisition functions for the highest rows and for a threshold;
 # 2. measure what the shortcut costs;
