@@ -18,6 +18,7 @@ from palice_lab import tables
 from palice_lab.studies.datasets import HELD_OUT_TABLES, TUNING_TABLES
 
 BUDGET = 40
+LIMITS = {"kernel_eisd, feature_codes": at_most(1.35)}  # where the goal is missed today
 
 
 def strongest_number(trial: Trial) -> str:
@@ -86,17 +87,17 @@ def scores(names: tuple[str, ...], method: str, n_trials: int) -> pd.DataFrame:
 
 def report_fault(work: str, found: pd.DataFrame, clean: pd.DataFrame, is_code: bool) -> None:
     ratios = found.error / clean.error
-    worst = f"median {ratios.median():.3g}; {ratios.max():.3g} on {ratios.idxmax()}"
+    detail = f"median {ratios.median():.3g}; {ratios.max():.3g} on {ratios.idxmax()}"
     if is_code:
         report(
             f"{work}, error",
             geometric_mean(ratios),
             at_most(1.2),
-            limit=at_most(1.35),
-            detail=worst,
+            limit=LIMITS.get(work),
+            detail=detail,
         )
     else:
-        print(f"| {work}, error | {geometric_mean(ratios):.4g} ({worst}) |")
+        print(f"| {work}, error | {geometric_mean(ratios):.4g} ({detail}) |")
     report(f"{work}, coverage", found.coverage.mean(), at_least(87), unit="%")
 
 
