@@ -31,7 +31,7 @@ def fitted_outcomes(plan: Record) -> list[Outcome]:
     family = family_of(plan)
     outcomes = []
     for name in labelled_outcomes(plan):
-        labels = plan.account.measurements.of(name)
+        labels = originals(plan, name).labels
         if family.is_determined_by(np.unique(labels.rows)) and not labels.sides.all():
             outcomes.append(outcome_of(plan, name, None))
     return outcomes

@@ -116,3 +116,24 @@ def test_what_may_well_be_real_is_no_sure_code(values):
 @given(st.lists(st.integers(0, 90), min_size=2, unique=True), st.sampled_from([-99, -999, 9999]))
 def test_a_far_code_is_sure_whatever_the_other_values(values, code):
     assert sure_codes(np.array([*values, code], float)) == [code]
+
+
+def test_a_batch_can_be_added_while_codes_leave_the_model_undetermined(tmp_path):
+    tables.plan(TABLE, 3, method="eisd", rng=0).save(tmp_path)
+    sheet = pd.read_csv(tmp_path / "to_label.csv")
+    sheet.assign(label=[40, 55, -9999]).to_csv(tmp_path / "to_label.csv", index=False)
+    plan = tables.next_batch(tmp_path, 4)
+    assert len(plan.to_label) == 4
+    assert only("codes_are_left_out", plan.warnings).facts["codes"] == [-9999]
+
+
+def test_a_newer_table_may_bring_the_first_code(tmp_path):
+    table = TABLE.assign(name=[f"s{row}" for row in TABLE.index])
+    plan = tables.plan(table[:100], 12, id="name", target=table[:30], rng=0)
+    plan.save(tmp_path)
+    filled(plan).to_csv(tmp_path / "to_label.csv", index=False)
+    table.loc[[105, 110], "heat"] = -9999
+    tables.next_batch(tmp_path, 0, table=table)
+    fit = tables.fit(tmp_path)
+    assert only("codes_count_as_gaps", fit.warnings).rows == ("s105", "s110")
+    np.testing.assert_allclose(fit.predictions.prediction[:100], TRUTH[:100], atol=0.1)
