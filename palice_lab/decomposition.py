@@ -159,15 +159,26 @@ def decompose(target: Callable[[Floats], ArrayLike], basis: Basis, test: Any) ->
         # f is scaled to the size of z. Otherwise a large f would draw all the new nodes to itself.
         return np.column_stack([_evaluate(target, x) / size, whitened(x)])
 
+    def with_residual(x: Floats) -> Floats:
+        residual = _evaluate(target, x) - whitened(x) @ projection
+        return np.column_stack([target_and_basis(x), residual / delta])
+
     nodes, mass = quadrature(test, target_and_basis)
-    z = whitened(nodes)
-    values = _evaluate(target, nodes)
-    projection = (mass * values) @ z
-    projection += (mass * (values - z @ projection)) @ z  # z is orthonormal only up to rounding
-    delta = float(np.sqrt(mass @ (values - z @ projection) ** 2))
+    projection, delta = _project(_evaluate(target, nodes), whitened(nodes), mass)
+    if is_density(test) and nodes.ndim > 1 and delta > ROUGH * size:
+        # A small jump hardly shows in f, and may yet be all of the residual.
+        nodes, mass = quadrature(test, with_residual)
+        projection, delta = _project(_evaluate(target, nodes), whitened(nodes), mass)
     best = whitened.model(whitened.transform @ projection)
     kept = test if is_density(test) else nodes  # a pool's nodes are a copy, which no one can change
     return Decomposition(best, delta, target, whitened, kept, nodes.ndim == 1)
+
+
+def _project(values: Floats, z: Floats, mass: Floats) -> tuple[Floats, float]:
+    """The coefficients of the best fit in the whitened basis z, and δ."""
+    projection = (mass * values) @ z
+    projection += (mass * (values - z @ projection)) @ z  # z is only nearly orthonormal
+    return projection, float(np.sqrt(mass @ (values - z @ projection) ** 2))
 
 
 def _agree_at(x: Floats, first: Basis, second: Basis) -> bool:

@@ -156,3 +156,37 @@ def test_a_study_with_unequal_noise_has_the_exact_variance_and_resumes(tmp_path)
 def test_a_bad_noise_is_met_when_the_problem_is_made():
     with pytest.raises(ValueError, match=r"noise\(x\) is negative"):
         studies.FunctionProblem(np.sin, NORMAL, PLANE, noise=lambda x: x)
+
+
+def standard_normal(n_inputs):
+    return stats.multivariate_normal(np.zeros(n_inputs))
+
+
+@pytest.mark.parametrize("n_inputs", [3, 5, 6])
+@pytest.mark.parametrize("density", [standard_normal, lambda n: [NORMAL] * n])
+@pytest.mark.parametrize("slope", [0, 100])
+def test_a_step_and_a_fast_wave_have_their_closed_forms(density, n_inputs, slope):
+    """A grid has only 6 to 40 values on each axis. The slope must not hide the residual."""
+    test = density(n_inputs)
+    step = decompose(lambda x: slope * x[:, 1] + (x[:, 0] > 0.3), PLANE, test)
+    chance = NORMAL.sf(0.3)
+    assert step.delta**2 == pytest.approx(chance * (1 - chance) - NORMAL.pdf(0.3) ** 2, rel=0.01)
+    wave = decompose(lambda x: slope * x[:, 1] + np.sin(6 * x[:, 0]), PLANE, test)
+    assert wave.delta**2 == pytest.approx(0.5, rel=0.01)
+
+
+@pytest.mark.parametrize("test", [[UNIFORM] * 6, stats.multivariate_t(np.zeros(4), df=9)])
+def test_an_error_in_a_slab_between_the_nodes_of_the_grid_is_found(test):
+    class Slab:
+        def predict(self, x):
+            return 1.0 * ((x[:, 0] > 0.05) & (x[:, 0] < 0.15))
+
+    truth = decompose(lambda x: np.zeros(len(x)), PLANE, test)
+    marginal = UNIFORM if isinstance(test, list) else stats.t(9)
+    chance = marginal.cdf(0.15) - marginal.cdf(0.05)
+    assert truth.generalization_error(Slab()) == pytest.approx(chance, rel=0.05)
+
+
+def test_a_polynomial_keeps_the_exact_grid():
+    truth = decompose(lambda x: x[:, 0] ** 5 + x[:, 1] * x[:, 2], PLANE, standard_normal(6))
+    assert truth.delta**2 == pytest.approx(945 - 15**2 + 1, rel=1e-10)

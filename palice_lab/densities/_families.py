@@ -15,7 +15,18 @@ from scipy import special
 
 from .._checks import Floats
 from .._linalg import count_leading
-from ._rules import FINE, Rule, gauss_panels, product_rule, refine, squares_of, standard_normal
+from ._rules import (
+    FINE,
+    MAX_NODES,
+    Rule,
+    gauss_panels,
+    grid_or_points,
+    nodes_per_axis,
+    product_rule,
+    refine,
+    squares_of,
+    standard_normal,
+)
 
 MAX_INPUTS = 100
 # Knots at these normal scores are closest where the mass is, and leave out 1e-57 of it.
@@ -120,7 +131,38 @@ class Univariate(Density):
         return nodes[:, None], np.bincount(position, mass[mass > 0]) / mass.sum()
 
 
-class Elliptical(Density):
+class Multivariate(Density):
+    """Several inputs. With few, the rule is a grid, or Sobol' points for a rough function."""
+
+    max_nodes = MAX_NODES
+
+    @abstractmethod
+    def _rule_with(self, per_axis: int) -> Rule:
+        """A grid with so many nodes on each axis, or if that is 0, Sobol' points."""
+
+    @property
+    def _per_axis(self) -> int:
+        return nodes_per_axis(self.n_inputs, self.max_nodes)
+
+    @cached_property
+    def rule(self) -> Rule:
+        return self._rule_with(self._per_axis)
+
+    @cached_property
+    def _finer_grid(self) -> Rule:
+        return self._rule_with(self._per_axis + 1)
+
+    @cached_property
+    def _points(self) -> Rule:
+        return self._rule_with(0)
+
+    def rule_for(self, function: Callable, error: float = FINE) -> Rule:
+        if not self._per_axis:
+            return self.rule
+        return grid_or_points(function, self.rule, self._finer_grid, self._points)
+
+
+class Elliptical(Multivariate):
     """center + root @ u, for a standard multivariate normal (df = ∞) or t vector u."""
 
     def __init__(self, source: Any):
@@ -130,6 +172,8 @@ class Elliptical(Density):
             self.center = source.loc
             shape = source.shape
             rank = source.shape_info.rank
+            if self.df < np.inf:
+                self.max_nodes = 2**12  # its rule takes each node at 36 distances
         else:
             self.df = np.inf
             self.center = source.mean
@@ -169,12 +213,9 @@ class Elliptical(Density):
         inverse_share = 1 / special.betaincinv(self.df / 2, self.n_inputs / 2, tail)
         return np.sqrt(self.df * (inverse_share - 1))
 
-    @cached_property
-    def rule(self) -> Rule:
-        if self.df == np.inf:
-            u, mass = standard_normal(self.n_inputs, 2**16)
-        else:  # a t vector is a normal one, divided by an independent √(χ²/df)
-            u, mass = standard_normal(self.n_inputs, 2**12)
+    def _rule_with(self, per_axis: int) -> Rule:
+        u, mass = standard_normal(self.n_inputs, per_axis, self.max_nodes)
+        if self.df < np.inf:  # a t vector is a normal one, divided by an independent √(χ²/df)
             scores = np.linspace(-5.5, 12, 36)
             chi_square = 2 * special.gammaincinv(self.df / 2, special.ndtr(-scores))
             stretch = np.sqrt(self.df / np.maximum(chi_square, 1e-200))
@@ -183,7 +224,7 @@ class Elliptical(Density):
         return self.center + u @ self.root.T, mass / mass.sum()
 
 
-class Independent(Density):
+class Independent(Multivariate):
     """Several independent inputs, each with a density of its own."""
 
     def __init__(self, parts: tuple[Univariate, ...]):
@@ -215,9 +256,8 @@ class Independent(Density):
         x[:, axis] = np.ravel(values)
         return x
 
-    @cached_property
-    def rule(self) -> Rule:
-        return product_rule([(part.rule[0][:, 0], part.rule[1]) for part in self.parts])
+    def _rule_with(self, per_axis: int) -> Rule:
+        return product_rule([(part.rule[0][:, 0], part.rule[1]) for part in self.parts], per_axis)
 
     def _at_scores(self, u: Floats) -> Floats:
         return np.column_stack([part._quantile(u[:, axis]) for axis, part in enumerate(self.parts)])

@@ -12,7 +12,15 @@ from scipy.special import logsumexp, softmax
 from .._checks import Floats
 from .._linalg import count_leading
 from ._families import Density, Elliptical, Independent
-from ._rules import Rule, gauss_panels, product_rule, refine, sobol_normal, standard_normal
+from ._rules import (
+    Rule,
+    gauss_panels,
+    nodes_per_axis,
+    product_rule,
+    refine,
+    sobol_normal,
+    standard_normal,
+)
 
 _DOUBLINGS = 2.0 ** np.arange(300)
 _LARGEST_LOG = 1e10  # beyond it, 2 log p_te - log p_tr is mostly rounding error
@@ -208,7 +216,7 @@ def _in_space(integrand: Integrand) -> Rule | None:
         precision = 2 - narrowness**2
         if precision[0] > 0:  # p_te²/p_tr is itself a normal density, up to a factor
             offset = axes @ np.linalg.solve(p_test.root, p_train.center - p_test.center)
-            u, mass = standard_normal(p_test.n_inputs, 2**16)
+            u, mass = standard_normal(p_test.n_inputs, nodes_per_axis(p_test.n_inputs))
             along = u / np.sqrt(precision) - narrowness**2 * offset / precision
             x = p_test.center + along @ axes @ p_test.root.T
             log_volume = np.log(np.diag(p_test.root) * np.sqrt(2 * np.pi / precision)).sum()
@@ -273,7 +281,7 @@ def _axis_by_axis(integrand: Integrand, p_test: Independent) -> Rule | None:
         log_total += logsumexp(log_mass)
     if _grows_along_a_ray(integrand, p_test):
         return None
-    x, mass = product_rule(rules)
+    x, mass = product_rule(rules, nodes_per_axis(len(rules)))
     log_reference = np.sum([line.log_measure(x[:, [i]]) for i, line in enumerate(lines)], axis=0)
     inside = np.isfinite(log_reference)
     x = x[inside]

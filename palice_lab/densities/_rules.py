@@ -18,6 +18,8 @@ _GAUSS_NODES, _GAUSS_WEIGHTS = special.roots_sh_legendre(8)  # on [0, 1]
 # a panel for every halving, so ROUGH is for users' models and hypotheses, which may have hundreds.
 FINE = 1e-12
 ROUGH = 1e-6
+MAX_NODES = 2**16  # of a rule for several inputs
+_SURELY = 4  # standard errors
 _MAX_HALVINGS = 30
 _MAX_PANELS = 4_000
 _POINTS_AT_ONCE = 2_048
@@ -77,34 +79,64 @@ def grid_rule(n_inputs: int, nodes: Floats, weights: Floats) -> Rule:
     return nodes[positions], reduce(np.kron, [weights / weights.sum()] * n_inputs)
 
 
-def standard_normal(n_inputs: int, max_nodes: int) -> Rule:
-    """A Gauss-Hermite grid if at least 6 nodes fit on each axis, or else Sobol' points."""
-    per_axis = _per_axis(n_inputs, max_nodes)
-    if not per_axis:
-        return sobol_normal(n_inputs, max_nodes), np.full(max_nodes, 1 / max_nodes)
-    return grid_rule(n_inputs, *special.roots_hermitenorm(per_axis))
-
-
-def _per_axis(n_inputs: int, max_nodes: int) -> int:
+def nodes_per_axis(n_inputs: int, max_nodes: int = MAX_NODES) -> int:
     """How many nodes a grid can have on each axis, or 0 if they are too few to be of use."""
     count = min(int(max_nodes ** (1 / n_inputs) + 1e-9), 128)
     return count if count >= 6 else 0
 
 
-def product_rule(rules: list[Rule], max_nodes: int = 2**16) -> Rule:
+def standard_normal(n_inputs: int, per_axis: int, n_points: int = MAX_NODES) -> Rule:
+    """A Gauss-Hermite grid with so many nodes on each axis, or if that is 0, Sobol' points."""
+    if not per_axis:
+        return sobol_normal(n_inputs, n_points), np.full(n_points, 1 / n_points)
+    return grid_rule(n_inputs, *special.roots_hermitenorm(per_axis))
+
+
+def product_rule(rules: list[Rule], per_axis: int) -> Rule:
     """One rule for independent inputs, from a fine one for each, with sorted nodes of shape (m,).
 
-    It is a grid of Gauss rules if at least 6 nodes fit on each axis, or else Sobol' points.
+    It is a grid of Gauss rules with so many nodes on each axis, or if that is 0, Sobol' points.
     """
-    per_axis = _per_axis(len(rules), max_nodes)
     if not per_axis:
-        cube = _sobol_cube(len(rules), max_nodes)
+        cube = _sobol_cube(len(rules), MAX_NODES)
         columns = [quantiles(rule, share) for rule, share in zip(rules, cube.T, strict=True)]
-        return np.column_stack(columns), np.full(max_nodes, 1 / max_nodes)
+        return np.column_stack(columns), np.full(MAX_NODES, 1 / MAX_NODES)
     axes, masses = zip(*(_condensed(*rule, per_axis) for rule in rules), strict=True)
     nodes = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(rules))
     mass = reduce(np.kron, masses)
     return nodes, mass / mass.sum()
+
+
+def grid_or_points(
+    function: Callable[[Floats], Floats], grid: Rule, finer_grid: Rule, points: Rule
+) -> Rule:
+    """The grid, unless Sobol' points integrate the square of some column of the function better.
+
+    A grid is exact for polynomials, but has too few values on each axis for a jump or a fast wave.
+    Its error is judged by a finer grid. That of the points is judged as if they were random, which
+    overstates it. Both grids may miss a thin region, which the points then find.
+    """
+    with np.errstate(over="ignore", invalid="ignore"):  # `check_tails` refuses such functions
+        by_grid, _ = _mean_squares(function, grid)
+        by_finer_grid, _ = _mean_squares(function, finer_grid)
+        by_points, points_error = _mean_squares(function, points)
+        points_error += ROUGH * by_points  # so that rounding never decides
+        is_unsettled = np.abs(by_grid - by_finer_grid) > points_error
+        has_missed_part = by_points - by_grid > _SURELY * points_error
+    return points if np.any(is_unsettled | has_missed_part) else grid
+
+
+def _mean_squares(function: Callable[[Floats], Floats], rule: Rule) -> tuple[Floats, Floats]:
+    """The mean square of each column, and its standard error if the nodes were drawn at random."""
+    nodes, mass = rule
+    mean = np.zeros(1)
+    second_moment = np.zeros(1)
+    for part in np.array_split(np.arange(len(mass)), 1 + len(mass) // _POINTS_AT_ONCE):
+        squares = function(nodes[part]).reshape(len(part), -1) ** 2
+        mean = mean + mass[part] @ squares
+        second_moment = second_moment + mass[part] ** 2 @ squares**2
+    variance = second_moment - mean**2 * (mass @ mass)
+    return mean, np.sqrt(np.maximum(variance, 0))
 
 
 def quantiles(rule: Rule, shares: ArrayLike) -> Floats:

@@ -26,8 +26,7 @@ def quadrature(test: Any, function: Callable[[Floats], Floats] | None = None) ->
     test : scipy.stats distribution, a list of them, or array_like of shape (N, d) or (N,)
         A pool is its own rule, with equal masses.
     function : callable, optional
-        For a density of one input, the panels are halved until they integrate its square well. It
-        may have several columns.
+        The rule is adapted to integrate its square well. It may have several columns.
 
     Returns
     -------
@@ -47,6 +46,7 @@ def quadrature(test: Any, function: Callable[[Floats], Floats] | None = None) ->
     each of 2 axes and 6 on each of 6. Bounded and normal inputs are exact up to degree 11. A heavy
     tail, as of a t or a log-normal, needs more nodes: beyond 4 inputs its high moments are rough.
     With more than 6 inputs: Sobol' points again.
+    A grid gives way to Sobol' points if `function` is too rough for it, as with a jump.
 
     Examples
     --------

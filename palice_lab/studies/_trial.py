@@ -110,12 +110,13 @@ def _run_trial(study: Study, number: int, cases: Iterable[Case]) -> Iterator[Run
 def _may_improve(learner: Any, design: Design | None, columns: dict[str, Any]) -> bool:
     """Whether the error rests on a numerical search, which a release may refine.
 
-    The kernel learner searches for its kernel. The error of a model such as a tree, on a known
-    function, comes from adaptive quadrature.
+    The kernel learner searches for its kernel. On a known function, adaptive quadrature gives the
+    error of a model such as a tree, and with several inputs that of any model.
     """
     learners = [learner, getattr(design, "learner", None)]
     is_kernel = any(isinstance(each, KernelLearner) for each in learners)
-    is_integrated = "model_error" in columns and "variance" not in columns
+    has_several_inputs = design is not None and np.size(design.x) > len(design.x)
+    is_integrated = "model_error" in columns and ("variance" not in columns or has_several_inputs)
     return is_kernel or is_integrated
 
 
