@@ -190,3 +190,11 @@ def test_an_error_in_a_slab_between_the_nodes_of_the_grid_is_found(test):
 def test_a_polynomial_keeps_the_exact_grid():
     truth = decompose(lambda x: x[:, 0] ** 5 + x[:, 1] * x[:, 2], PLANE, standard_normal(6))
     assert truth.delta**2 == pytest.approx(945 - 15**2 + 1, rel=1e-10)
+
+
+@pytest.mark.parametrize("test", [[UNIFORM] * 6, standard_normal(6)])
+def test_a_basis_with_more_functions_on_an_axis_than_the_grid_has_nodes(test):
+    def steps(x):
+        return 1.0 * (x[:, :1] > np.linspace(-0.8, 0.8, 9))
+
+    assert criteria.j_fw(test, steps, test, 1) == pytest.approx(9, rel=0.01)  # tr(U⁻¹U)

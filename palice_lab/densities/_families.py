@@ -18,14 +18,15 @@ from .._linalg import count_leading
 from ._rules import (
     FINE,
     MAX_NODES,
+    Layout,
     Rule,
     gauss_panels,
-    grid_or_points,
-    nodes_per_axis,
+    layout_for,
     product_rule,
     refine,
     squares_of,
     standard_normal,
+    usual_layout,
 )
 
 MAX_INPUTS = 100
@@ -137,29 +138,23 @@ class Multivariate(Density):
     max_nodes = MAX_NODES
 
     @abstractmethod
-    def _rule_with(self, per_axis: int) -> Rule:
-        """A grid with so many nodes on each axis, or if that is 0, Sobol' points."""
+    def _new_rule(self, layout: Layout) -> Rule: ...
 
-    @property
-    def _per_axis(self) -> int:
-        return nodes_per_axis(self.n_inputs, self.max_nodes)
+    @cached_property
+    def _rules(self) -> dict[Layout, Rule]:
+        return {}
+
+    def rule_with(self, layout: Layout) -> Rule:
+        if layout not in self._rules:
+            self._rules[layout] = self._new_rule(layout)
+        return self._rules[layout]
 
     @cached_property
     def rule(self) -> Rule:
-        return self._rule_with(self._per_axis)
-
-    @cached_property
-    def _finer_grid(self) -> Rule:
-        return self._rule_with(self._per_axis + 1)
-
-    @cached_property
-    def _points(self) -> Rule:
-        return self._rule_with(0)
+        return self.rule_with(usual_layout(self.n_inputs, self.max_nodes))
 
     def rule_for(self, function: Callable, error: float = FINE) -> Rule:
-        if not self._per_axis:
-            return self.rule
-        return grid_or_points(function, self.rule, self._finer_grid, self._points)
+        return self.rule_with(layout_for(function, self.rule_with, self.n_inputs, self.max_nodes))
 
 
 class Elliptical(Multivariate):
@@ -213,8 +208,8 @@ class Elliptical(Multivariate):
         inverse_share = 1 / special.betaincinv(self.df / 2, self.n_inputs / 2, tail)
         return np.sqrt(self.df * (inverse_share - 1))
 
-    def _rule_with(self, per_axis: int) -> Rule:
-        u, mass = standard_normal(self.n_inputs, per_axis, self.max_nodes)
+    def _new_rule(self, layout: Layout) -> Rule:
+        u, mass = standard_normal(self.n_inputs, layout)
         if self.df < np.inf:  # a t vector is a normal one, divided by an independent √(χ²/df)
             scores = np.linspace(-5.5, 12, 36)
             chi_square = 2 * special.gammaincinv(self.df / 2, special.ndtr(-scores))
@@ -256,8 +251,8 @@ class Independent(Multivariate):
         x[:, axis] = np.ravel(values)
         return x
 
-    def _rule_with(self, per_axis: int) -> Rule:
-        return product_rule([(part.rule[0][:, 0], part.rule[1]) for part in self.parts], per_axis)
+    def _new_rule(self, layout: Layout) -> Rule:
+        return product_rule([(part.rule[0][:, 0], part.rule[1]) for part in self.parts], layout)
 
     def _at_scores(self, u: Floats) -> Floats:
         return np.column_stack([part._quantile(u[:, axis]) for axis, part in enumerate(self.parts)])

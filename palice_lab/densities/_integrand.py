@@ -1,7 +1,7 @@
 """Rules for integrals of F p_te² / p_tr, and the test of whether they are infinite."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from types import SimpleNamespace
 from typing import Any
@@ -11,15 +11,17 @@ from scipy.special import logsumexp, softmax
 
 from .._checks import Floats
 from .._linalg import count_leading
-from ._families import Density, Elliptical, Independent
+from ._families import Density, Elliptical, Independent, Multivariate
 from ._rules import (
+    Layout,
     Rule,
     gauss_panels,
-    nodes_per_axis,
+    layout_for,
     product_rule,
     refine,
     sobol_normal,
     standard_normal,
+    usual_layout,
 )
 
 _DOUBLINGS = 2.0 ** np.arange(300)
@@ -204,19 +206,41 @@ def _panels(integrand: Integrand, knots: Floats) -> Rule:
 
 def _in_space(integrand: Integrand) -> Rule | None:
     """For a multivariate normal or t: the rule of a reference density, reweighted."""
-    p_test, p_train = integrand.p_test, integrand.p_train
+    p_test = integrand.p_test
     assert isinstance(p_test, Elliptical)
     if _grows_along_a_ray(integrand, p_test):
         return None
+    return _in_best_layout(integrand, p_test, partial(_reweighted, integrand, p_test))
 
-    x, mass = p_test.rule
+
+def _in_best_layout(
+    integrand: Integrand, p_test: Multivariate, log_rule_with: Callable[[Layout], Rule]
+) -> Rule:
+    """The nodes and log masses of the grid, or of Sobol' points if F is too rough for it."""
+    log_rule_with = cache(log_rule_with)
+    _, usual_log_mass = log_rule_with(usual_layout(p_test.n_inputs, p_test.max_nodes))
+    log_total = logsumexp(usual_log_mass)
+
+    def rule_with(layout: Layout) -> Rule:
+        x, log_mass = log_rule_with(layout)
+        return x, np.exp(log_mass - log_total)
+
+    def root_of_size(x: Floats) -> Floats:
+        return np.exp(integrand.log_size(x) / 2)
+
+    return log_rule_with(layout_for(root_of_size, rule_with, p_test.n_inputs, p_test.max_nodes))
+
+
+def _reweighted(integrand: Integrand, p_test: Elliptical, layout: Layout) -> Rule:
+    p_train = integrand.p_train
+    x, mass = p_test.rule_with(layout)
     log_reference = p_test.log_density(x)
     if isinstance(p_train, Elliptical) and p_test.df == p_train.df == np.inf:
         narrowness, axes = _narrowest_axes(p_test, p_train)
         precision = 2 - narrowness**2
         if precision[0] > 0:  # p_te²/p_tr is itself a normal density, up to a factor
             offset = axes @ np.linalg.solve(p_test.root, p_train.center - p_test.center)
-            u, mass = standard_normal(p_test.n_inputs, nodes_per_axis(p_test.n_inputs))
+            u, mass = standard_normal(p_test.n_inputs, layout)
             along = u / np.sqrt(precision) - narrowness**2 * offset / precision
             x = p_test.center + along @ axes @ p_test.root.T
             log_volume = np.log(np.diag(p_test.root) * np.sqrt(2 * np.pi / precision)).sum()
@@ -281,10 +305,16 @@ def _axis_by_axis(integrand: Integrand, p_test: Independent) -> Rule | None:
         log_total += logsumexp(log_mass)
     if _grows_along_a_ray(integrand, p_test):
         return None
-    x, mass = product_rule(rules, nodes_per_axis(len(rules)))
-    log_reference = np.sum([line.log_measure(x[:, [i]]) for i, line in enumerate(lines)], axis=0)
-    inside = np.isfinite(log_reference)
-    x = x[inside]
-    mass = mass[inside]
-    log_reference = log_reference[inside]
-    return x, np.log(mass) + log_total + integrand.log_measure(x) - log_reference
+
+    def log_rule_with(layout: Layout) -> Rule:
+        x, mass = product_rule(rules, layout)
+        log_reference = np.sum(
+            [line.log_measure(x[:, [i]]) for i, line in enumerate(lines)], axis=0
+        )
+        inside = np.isfinite(log_reference)
+        x = x[inside]
+        mass = mass[inside]
+        log_reference = log_reference[inside]
+        return x, np.log(mass) + log_total + integrand.log_measure(x) - log_reference
+
+    return _in_best_layout(integrand, p_test, log_rule_with)

@@ -1,6 +1,7 @@
 """Quadrature rules from which those of the densities are built."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import reduce
 from typing import TypeAlias
 
@@ -19,6 +20,7 @@ _GAUSS_NODES, _GAUSS_WEIGHTS = special.roots_sh_legendre(8)  # on [0, 1]
 FINE = 1e-12
 ROUGH = 1e-6
 MAX_NODES = 2**16  # of a rule for several inputs
+_CONFIRMED = 0.01  # the relative gap within which two rules agree
 _SURELY = 4  # standard errors
 _MAX_HALVINGS = 30
 _MAX_PANELS = 4_000
@@ -79,47 +81,72 @@ def grid_rule(n_inputs: int, nodes: Floats, weights: Floats) -> Rule:
     return nodes[positions], reduce(np.kron, [weights / weights.sum()] * n_inputs)
 
 
-def nodes_per_axis(n_inputs: int, max_nodes: int = MAX_NODES) -> int:
-    """How many nodes a grid can have on each axis, or 0 if they are too few to be of use."""
-    count = min(int(max_nodes ** (1 / n_inputs) + 1e-9), 128)
-    return count if count >= 6 else 0
+@dataclass(frozen=True)
+class GaussGrid:
+    """A rule for several inputs, with the same number of Gauss nodes on each axis."""
+
+    per_axis: int
 
 
-def standard_normal(n_inputs: int, per_axis: int, n_points: int = MAX_NODES) -> Rule:
-    """A Gauss-Hermite grid with so many nodes on each axis, or if that is 0, Sobol' points."""
-    if not per_axis:
-        return sobol_normal(n_inputs, n_points), np.full(n_points, 1 / n_points)
-    return grid_rule(n_inputs, *special.roots_hermitenorm(per_axis))
+@dataclass(frozen=True)
+class SobolPoints:
+    """A rule for several inputs, of evenly scattered points with equal masses."""
+
+    n_points: int
 
 
-def product_rule(rules: list[Rule], per_axis: int) -> Rule:
-    """One rule for independent inputs, from a fine one for each, with sorted nodes of shape (m,).
+Layout: TypeAlias = GaussGrid | SobolPoints
 
-    It is a grid of Gauss rules with so many nodes on each axis, or if that is 0, Sobol' points.
-    """
-    if not per_axis:
-        cube = _sobol_cube(len(rules), MAX_NODES)
+
+def usual_layout(n_inputs: int, max_nodes: int) -> Layout:
+    """A grid if at least 6 nodes fit on each axis, or else Sobol' points."""
+    per_axis = min(int(max_nodes ** (1 / n_inputs) + 1e-9), 128)
+    return GaussGrid(per_axis) if per_axis >= 6 else SobolPoints(max_nodes)
+
+
+def standard_normal(n_inputs: int, layout: Layout) -> Rule:
+    """A rule for independent standard normal inputs."""
+    if isinstance(layout, SobolPoints):
+        nodes = sobol_normal(n_inputs, layout.n_points)
+        return nodes, np.full(len(nodes), 1 / len(nodes))
+    return grid_rule(n_inputs, *special.roots_hermitenorm(layout.per_axis))
+
+
+def product_rule(rules: list[Rule], layout: Layout) -> Rule:
+    """One rule for independent inputs, from a fine one for each, with flat and sorted nodes."""
+    if isinstance(layout, SobolPoints):
+        cube = _sobol_cube(len(rules), layout.n_points)
         columns = [quantiles(rule, share) for rule, share in zip(rules, cube.T, strict=True)]
-        return np.column_stack(columns), np.full(MAX_NODES, 1 / MAX_NODES)
-    axes, masses = zip(*(_condensed(*rule, per_axis) for rule in rules), strict=True)
+        return np.column_stack(columns), np.full(len(cube), 1 / len(cube))
+    axes, masses = zip(*(_condensed(*rule, layout.per_axis) for rule in rules), strict=True)
     nodes = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(rules))
     mass = reduce(np.kron, masses)
     return nodes, mass / mass.sum()
 
 
-def grid_or_points(
-    function: Callable[[Floats], Floats], grid: Rule, finer_grid: Rule, points: Rule
-) -> Rule:
-    """The grid, unless Sobol' points integrate the square of some column of the function better.
+def layout_for(
+    function: Callable[[Floats], Floats],
+    rule_with: Callable[[Layout], Rule],
+    n_inputs: int,
+    max_nodes: int,
+) -> Layout:
+    """The layout whose rule best integrates the square of each column of the function.
 
     A grid is exact for polynomials, but has too few values on each axis for a jump or a fast wave.
-    Its error is judged by a finer grid. That of the points is judged as if they were random, which
-    overstates it. Both grids may miss a thin region, which the points then find.
+    So it stays if a few Sobol' points confirm it. Otherwise its error is judged by a finer grid,
+    and that of the points as if they were random. Both grids may also miss a thin region.
     """
+    grid = usual_layout(n_inputs, max_nodes)
+    points = SobolPoints(max_nodes)
+    if not isinstance(grid, GaussGrid):
+        return points
     with np.errstate(over="ignore", invalid="ignore"):  # `check_tails` refuses such functions
-        by_grid, _ = _mean_squares(function, grid)
-        by_finer_grid, _ = _mean_squares(function, finer_grid)
-        by_points, points_error = _mean_squares(function, points)
+        by_grid, _ = _mean_squares(function, rule_with(grid))
+        by_few_points, _ = _mean_squares(function, rule_with(SobolPoints(max_nodes // 8)))
+        if np.allclose(by_grid, by_few_points, rtol=_CONFIRMED, atol=0):
+            return grid
+        by_finer_grid, _ = _mean_squares(function, rule_with(GaussGrid(grid.per_axis + 1)))
+        by_points, points_error = _mean_squares(function, rule_with(points))
         points_error += ROUGH * by_points  # so that rounding never decides
         is_unsettled = np.abs(by_grid - by_finer_grid) > points_error
         has_missed_part = by_points - by_grid > _SURELY * points_error
@@ -135,7 +162,7 @@ def _mean_squares(function: Callable[[Floats], Floats], rule: Rule) -> tuple[Flo
         squares = function(nodes[part]).reshape(len(part), -1) ** 2
         mean = mean + mass[part] @ squares
         second_moment = second_moment + mass[part] ** 2 @ squares**2
-    variance = second_moment - mean**2 * (mass @ mass)
+    variance = second_moment - mean**2 / len(mass)
     return mean, np.sqrt(np.maximum(variance, 0))
 
 
