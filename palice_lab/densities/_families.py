@@ -15,19 +15,8 @@ from scipy import special
 
 from .._checks import Floats
 from .._linalg import count_leading
-from ._rules import (
-    FINE,
-    MAX_NODES,
-    Layout,
-    Rule,
-    gauss_panels,
-    layout_for,
-    product_rule,
-    refine,
-    squares_of,
-    standard_normal,
-    usual_layout,
-)
+from ._layouts import MAX_NODES, Layout, layout_for, product_rule, standard_normal, usual_layout
+from ._rules import FINE, Rule, gauss_panels, refine, squares_of
 
 MAX_INPUTS = 100
 # Knots at these normal scores are closest where the mass is, and leave out 1e-57 of it.

@@ -12,17 +12,8 @@ from scipy.special import logsumexp, softmax
 from .._checks import Floats
 from .._linalg import count_leading
 from ._families import Density, Elliptical, Independent, Multivariate
-from ._rules import (
-    Layout,
-    Rule,
-    gauss_panels,
-    layout_for,
-    product_rule,
-    refine,
-    sobol_normal,
-    standard_normal,
-    usual_layout,
-)
+from ._layouts import Layout, layout_for, product_rule, sobol_normal, standard_normal, usual_layout
+from ._rules import Rule, gauss_panels, refine
 
 _DOUBLINGS = 2.0 ** np.arange(300)
 _LARGEST_LOG = 1e10  # beyond it, 2 log p_te - log p_tr is mostly rounding error
@@ -308,9 +299,8 @@ def _axis_by_axis(integrand: Integrand, p_test: Independent) -> Rule | None:
 
     def log_rule_with(layout: Layout) -> Rule:
         x, mass = product_rule(rules, layout)
-        log_reference = np.sum(
-            [line.log_measure(x[:, [i]]) for i, line in enumerate(lines)], axis=0
-        )
+        along_axes = [line.log_measure(x[:, [axis]]) for axis, line in enumerate(lines)]
+        log_reference = np.sum(along_axes, axis=0)
         inside = np.isfinite(log_reference)
         x = x[inside]
         mass = mass[inside]
