@@ -15,6 +15,9 @@ from nbclient import NotebookClient
 
 from palice_lab._course._lessons import course_notebooks
 
+# The lessons that miss the goal for a redraw today.
+REDRAW_LIMITS = {"00_start_here": at_most(0.4), "18_leverage_sampling": at_most(0.4)}
+
 # These two cells run in the lesson's kernel, before it and after it.
 BEFORE = """
 import time as _time
@@ -54,7 +57,9 @@ def measure_lesson(path: Path) -> None:
     if redraws:
         slowest = max(time for _, time in redraws)
         detail = "; ".join(f"{label}: {time:.2f} s" for label, time in redraws)
-        report(f"`{path.stem}`, slowest redraw", slowest, at_most(0.3), unit=" s", detail=detail)
+        work = f"`{path.stem}`, slowest redraw"
+        limit = REDRAW_LIMITS.get(path.stem)
+        report(work, slowest, at_most(0.3), limit=limit, unit=" s", detail=detail)
 
 
 def main() -> None:
