@@ -160,8 +160,10 @@ def decompose(target: Callable[[Floats], ArrayLike], basis: Basis, test: Any) ->
         return np.column_stack([_evaluate(target, x) / size, whitened(x)])
 
     def with_residual(x: Floats) -> Floats:
-        residual = _evaluate(target, x) - whitened(x) @ projection
-        return np.column_stack([target_and_basis(x), residual / delta])
+        values = _evaluate(target, x)
+        z = whitened(x)
+        residual = values - z @ projection
+        return np.column_stack([values / size, z, residual / delta])
 
     nodes, mass = quadrature(test, target_and_basis)
     projection, delta = _project(_evaluate(target, nodes), whitened(nodes), mass)
